@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "util/base/file.h"
+#include "util/base/memory.h"
+
+#define FIRST_CAPACITY 256
+#define SHORT_FILL 32
+
+void text__grow(struct text *text, size_t extra)
+{
+	text->capacity = max_u64(text->length + extra + FIRST_CAPACITY, 2 * text->capacity);
+	text->data = must_realloc(text->data, text->capacity, 1);
+}
+
+void text__free(struct text *text)
+{
+	free(text->data);
+	*text = (struct text){ 0 };
+}
+
+void text__printf(struct text *text, const char *format, ...)
+{
+	for (size_t room = FIRST_CAPACITY / 2;;) {
+		char *at = text__room(text, room);
+		va_list args;
+		int length;
+
+		va_start(args, format);
+		length = vsnprintf(at, room, format, args);
+		va_end(args);
+		if (length < 0)
+			out_of_memory();
+		if ((size_t)length < room) {
+			text->length += length;
+			return;
+		}
+		room = length + 1UL;
+	}
+}
+
+/* Appends a field of `fill` for `digits` characters, and returns where the last of them ends. */
+static inline char *add_field(struct text *text, size_t digits, int width, char fill)
+{
+	size_t size = max_u64(digits, abs(width));
+	char *field = text__room(text, size + SHORT_FILL);
+
+	/* A constant size is two vector stores, not a call. */
+	if (likely(size <= SHORT_FILL))
+		memset(field, fill, SHORT_FILL);
+	else
+		memset(field, fill, size);
+	text->length += size;
+	return field + (width < 0 ? digits : size);
+}
+
+static inline size_t decimal_digits(u64 value)
+{
+	size_t digits = 1;
+
+	for (; value >= 10000; value /= 10000)
+		digits += 4;
+	return digits + (value >= 10) + (value >= 100) + (value >= 1000);
+}
+
+/* Returns where the digits begin. */
+static inline char *put_decimal(char *end, u64 value)
+{
+	do
+		*--end = '0' + value % 10;
+	while (value /= 10);
+	return end;
+}
+
+void text__unsigned(struct text *text, u64 value, int width)
+{
+	put_decimal(add_field(text, decimal_digits(value), width, ' '), value);
+}
+
+void text__unsigned_zeros(struct text *text, u64 value, int width)
+{
+	put_decimal(add_field(text, decimal_digits(value), width, '0'), value);
+}
+
+void text__signed(struct text *text, s64 value, int width)
+{
+	u64 magnitude = -(u64)value;
+
+	if (value >= 0)
+		text__unsigned(text, value, width);
+	else
+		put_decimal(add_field(text, decimal_digits(magnitude) + 1, width, ' '),
+			    magnitude)[-1] = '-';
+}
+
+static inline void add_hex(struct text *text, u64 value, int width, char fill)
+{
+	char *end = add_field(text, (67 - __builtin_clzl(value | 1)) / 4, width, fill);
+
+	do
+		*--end = "0123456789abcdef"[value & 0xf];
+	while (value >>= 4);
+}
+
+void text__hex(struct text *text, u64 value, int width)
+{
+	add_hex(text, value, width, ' ');
+}
+
+void text__hex_zeros(struct text *text, u64 value, int width)
+{
+	add_hex(text, value, width, '0');
+}
+
+void text__pad_from(struct text *text, size_t start, int width)
+{
+	long length = text->length - start;
+	long missing = abs(width) - length;
+
+	text__repeat(text, ' ', missing);
+	if (width > 0 && missing > 0) {
+		memmove(text->data + start + missing, text->data + start, length);
+		memset(text->data + start, ' ', missing);
+	}
+}
+
+/* How many bytes the control character at `at` has: C0, DEL, or C1 in UTF-8. Else 0. */
+static inline size_t control_length(const u8 *at, const u8 *end)
+{
+	if (*at < 0x20 || *at == 0x7f)
+		return 1;
+	return *at == 0xc2 && at + 1 < end && at[1] >= 0x80 && at[1] < 0xa0 ? 2 : 0;
+}
+
+static void add_escape(struct text *text, u8 byte)
+{
+	if (byte == '\n')
+		text__string(text, "\\n");
+	else if (byte == '\t')
+		text__string(text, "\\t");
+	else if (byte == '\r')
+		text__string(text, "\\r");
+	else
+		text__printf(text, "\\x%02x", byte);
+}
+
+void text__escape_from(struct text *text, size_t start)
+{
+	const u8 *end = (const u8 *)text__room(text, 0);
+	size_t size;
+	u8 *raw;
+
+	while (start < text->length && !control_length((const u8 *)text->data + start, end))
+		start++;
+	if (start == text->length)
+		return;
+
+	size = text->length - start;
+	raw = must_memdup(text->data + start, size);
+	text->length = start;
+	for (size_t i = 0; i < size;) {
+		size_t control = control_length(raw + i, raw + size);
+
+		if (!control)
+			text__char(text, raw[i++]);
+		while (control--)
+			add_escape(text, raw[i++]);
+	}
+	free(raw);
+}
+
+void text__name(struct text *text, const char *name, int width)
+{
+	size_t start = text->length;
+
+	text__string(text, name);
+	text__escape_from(text, start);
+	text__pad_from(text, start, width);
+}
+
+const char *text__cstring(struct text *text)
+{
+	*text__room(text, 1) = '\0';
+	return text->data;
+}
+
+int text__flush(struct text *text, int fd, struct error *err)
+{
+	size_t length = text->length;
+
+	text->length = 0;
+	if (file__write_all(fd, text->data, length))
+		return error__system(err, "cannot write the output");
+	return 0;
+}

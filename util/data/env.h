@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a recording says about the machine and the run. What it does not say is 0 or NULL. */
+#pragma once
+
+#include "util/base/words.h"
+#include "util/data/build-id.h"
+#include "util/data/record.h"
+
+#define MAX_CPUS 65536
+
+enum arch {
+	ARCH_OTHER,
+	ARCH_X86_64,
+	ARCH_I386,
+	ARCH_ARM64,
+	ARCH_PPC64,
+};
+
+/* Each is -1 where unknown. */
+struct cpu_place {
+	s32 core;
+	s32 socket;
+	s32 node;
+};
+
+struct binary_id {
+	char *path;
+	struct build_id id;
+	s32 pid;
+	u8 cpumode;
+};
+
+struct pmu_mapping {
+	char *name;
+	u32 type;
+};
+
+struct env {
+	char *hostname;
+	char *os_release;
+	char *arch_name; /* uname -m */
+	enum arch arch;
+	char *cpuid;
+	strings_t cmdline;
+
+	u32 nr_cpus; /* one more than the highest CPU number */
+	u32 nr_nodes;
+	VEC(struct cpu_place) cpus; /* by CPU number; see env__cpu() */
+	u32 cacheline_size; /* never 0: the architecture's usual one if the file does not say */
+
+	VEC(struct binary_id) build_ids;
+	VEC(struct pmu_mapping) pmus;
+	u64 first_sample_time;
+	u64 last_sample_time;
+
+	/* The TRACING_DATA section or record's payload, unparsed. */
+	const u8 *tracing_data;
+	size_t tracing_data_size;
+	bool swapped; /* the file's byte order is not the host's; raw payloads keep the file's */
+
+	strings_t properties; /* "key=value", from EXTENSION_PROPERTIES */
+};
+
+struct cpu_place env__cpu(const struct env *env, s64 cpu);
+/* The value of a property, or NULL. */
+const char *env__property(const struct env *env, const char *key);
+/* Whether the samples come from the timer sampler. */
+bool env__is_timer_sampled(const struct env *env);
+/* The value of a PMU's capability, or NULL. The core PMU of a machine with one is "cpu". */
+const char *env__pmu_cap(const struct env *env, const char *pmu, const char *cap);

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Who ran where and when. Side-band records are added in file order and applied in time order.
+ * Nothing is ever overwritten, so a question may be about any earlier step, and between changes
+ * any number of threads may ask.
+ */
+#pragma once
+
+#include "util/data/event.h"
+#include "util/machine/address-space.h"
+
+struct timeline;
+
+/* One thread, from its creation until its id is reused. */
+struct thread {
+	s32 pid;
+	s32 tid;
+	const char *first_comm; /* the first name it was given, or NULL */
+	const char *last_comm;	/* its latest name; ":TID" if it has none */
+};
+
+/* A thread between two changes of its name or its address space. */
+struct task {
+	struct thread *thread;
+	const char *comm; /* ":TID" while it has no name. Equal names have equal addresses. */
+	bool named;
+	struct address_space *space;
+	/* Two tasks with the same number share their private memory: one process, no exec between.
+	 */
+	u32 memory_id;
+	step_t since;
+	step_t until;
+};
+
+/* A place in the order of records. In a recording without time, every time is 0. */
+struct moment {
+	u64 time;
+	u64 position;
+};
+
+/* The step at a moment, which also holds at any time from `first_time` to `last_time`, if any. */
+struct step_window {
+	step_t step;
+	u64 first_time;
+	u64 last_time;
+};
+
+/* Both arguments outlive the timeline. */
+struct timeline *timeline__new(const struct event_list *events, struct dso_table *dsos);
+void timeline__free(struct timeline *timeline);
+
+/* Whether the timeline has a use for records of this type. */
+bool timeline__wants(u32 record_type);
+/* Takes what it needs from a plausible record. It has no effect before timeline__advance(). */
+void timeline__add(struct timeline *timeline, const struct record *record, u64 position);
+/* Applies the added records whose time is at most `time`. */
+void timeline__advance(struct timeline *timeline, u64 time);
+
+struct step_window timeline__step_at(const struct timeline *timeline, struct moment moment);
+/* For what has no time of its own: the step by which every record before `position` is applied. */
+step_t timeline__step_at_position(const struct timeline *timeline, u64 position);
+
+/* Never NULL: a thread that no record told of is made up. `pid` may be -1 if unknown. */
+const struct task *timeline__task(struct timeline *timeline, s32 pid, s32 tid, step_t step);
+const struct address_space *timeline__kernel(const struct timeline *timeline);
+
+/* The thread that switch records place on a CPU, which holds from `first_time` to `last_time`. */
+struct running {
+	s32 pid;
+	s32 tid; /* -1 if no record says */
+	u64 first_time;
+	u64 last_time;
+};
+
+struct running timeline__running(const struct timeline *timeline, s32 cpu, u64 time);

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every field, by name. */
+#pragma once
+
+#include "util/base/words.h"
+#include "util/sample/field.h"
+
+/* NULL if there is none. */
+const struct field *field_table__find(const char *name);
+/* Lets a suggestion consider every field's name. */
+void field_table__suggest(struct suggestion *suggestion);
