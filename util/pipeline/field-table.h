@@ -5,6 +5,8 @@
 #include "util/base/words.h"
 #include "util/sample/field.h"
 
+/* NULL past the last. */
+const struct field *field_table__at(size_t index);
 /* NULL if there is none. */
 const struct field *field_table__find(const char *name);
 /* Lets a suggestion consider every field's name. */
