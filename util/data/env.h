@@ -2,11 +2,16 @@
 /* What a recording says about the machine and the run. What it does not say is 0 or NULL. */
 #pragma once
 
+#include <time.h>
+
 #include "util/base/words.h"
 #include "util/data/build-id.h"
+#include "util/data/bytes.h"
+#include "util/data/format.h"
 #include "util/data/record.h"
 
 #define MAX_CPUS 65536
+#define MAX_NODES 4096
 
 enum arch {
 	ARCH_OTHER,
@@ -35,6 +40,12 @@ struct pmu_mapping {
 	u32 type;
 };
 
+struct pmu_cap {
+	const char *pmu;
+	char *name;
+	char *value;
+};
+
 struct env {
 	char *hostname;
 	char *os_release;
@@ -43,13 +54,14 @@ struct env {
 	char *cpuid;
 	strings_t cmdline;
 
-	u32 nr_cpus; /* one more than the highest CPU number */
-	u32 nr_nodes;
+	u32 nr_cpus;		    /* one more than the highest CPU number */
+	u32 nr_nodes;		    /* one more than the highest node number */
 	VEC(struct cpu_place) cpus; /* by CPU number; see env__cpu() */
 	u32 cacheline_size; /* never 0: the architecture's usual one if the file does not say */
 
 	VEC(struct binary_id) build_ids;
 	VEC(struct pmu_mapping) pmus;
+	VEC(struct pmu_cap) pmu_caps;
 	u64 first_sample_time;
 	u64 last_sample_time;
 
@@ -59,7 +71,26 @@ struct env {
 	bool swapped; /* the file's byte order is not the host's; raw payloads keep the file's */
 
 	strings_t properties; /* "key=value", from EXTENSION_PROPERTIES */
+
+	/* Aligned copies, from the records before the first sample or AUXTRACE. */
+	const struct record *auxtrace_info;
+	const struct record *time_conv;
+
+	/* Every feature section, unparsed. `at` is NULL if it is absent. */
+	struct bytes features[NR_FEATURES];
+	bool pipe_mode;
+	struct file_header header; /* in host byte order; zero in pipe mode */
+	time_t modified;	   /* when the file was last written */
+
+	struct arena arena;
 };
+
+void env__free(struct env *env);
+
+/* Adds the binary of a plausible HEADER_BUILD_ID record. A pipe may have them anywhere. */
+void env__add_build_id(struct env *env, const struct record *record);
+/* A copy that lasts as long as the env, aligned and followed by a NUL. */
+void *env__keep(struct env *env, const void *bytes, size_t size);
 
 struct cpu_place env__cpu(const struct env *env, s64 cpu);
 /* The value of a property, or NULL. */
@@ -68,3 +99,5 @@ const char *env__property(const struct env *env, const char *key);
 bool env__is_timer_sampled(const struct env *env);
 /* The value of a PMU's capability, or NULL. The core PMU of a machine with one is "cpu". */
 const char *env__pmu_cap(const struct env *env, const char *pmu, const char *cap);
+/* The name of the PMU with that attribute type, or NULL. */
+const char *env__pmu_name(const struct env *env, u32 type);

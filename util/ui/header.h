@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The text of --header and --header-only. */
+#pragma once
+
+#include "util/base/text.h"
+#include "util/data/reader.h"
+
+/*
+ * Appends the block between and including the "# ========" lines, and the "#" line after it.
+ * `full` is -I: it adds the CPU, NUMA, cache and memory topology.
+ */
+void header__print(struct text *out, struct reader *reader, bool full);
