@@ -6,7 +6,7 @@
  */
 #include "util/sample/data-src.h"
 
-#define LEVEL_NUMBER_L0 7 /* newer than our perf_event.h */
+#define UNASSIGNED_LEVEL_NUMBER 7
 #define FIRST_LEVEL_BIT 3 /* of mem_lvl, after N/A, hit and miss */
 
 /* A level's key. Its place is a set of level bits, or else a number with `remote` and `hops`. */
@@ -31,7 +31,6 @@ enum {
 
 static const char *const level_names[NR_MEM_LEVELS] = {
 	[MEM_LEVEL_UNKNOWN] = "N/A",
-	[MEM_LEVEL_L0] = "L0",
 	[MEM_LEVEL_L1] = "L1",
 	[MEM_LEVEL_LFB] = "LFB/MAB",
 	[MEM_LEVEL_L2] = "L2",
@@ -51,7 +50,7 @@ static const struct {
 	enum mem_level level;
 	u16 same_text; /* the level bit that prints alike */
 } level_numbers[16] = {
-	[LEVEL_NUMBER_L0] = { MEM_LEVEL_L0, 0 },
+
 	[PERF_MEM_LVLNUM_L1] = { MEM_LEVEL_L1, PERF_MEM_LVL_L1 },
 	[PERF_MEM_LVLNUM_LFB] = { MEM_LEVEL_LFB, PERF_MEM_LVL_LFB },
 	[PERF_MEM_LVLNUM_L2] = { MEM_LEVEL_L2, PERF_MEM_LVL_L2 },
@@ -93,7 +92,7 @@ static u32 level_key(union perf_mem_data_src bits)
 	union level_key level = { .key = 0 };
 	u32 same_text = level_numbers[bits.mem_lvl_num].same_text;
 
-	if (level_numbers[bits.mem_lvl_num].level == MEM_LEVEL_UNKNOWN) {
+	if (!bits.mem_lvl_num || bits.mem_lvl_num == PERF_MEM_LVLNUM_NA) {
 		level.place = bits.mem_lvl >> FIRST_LEVEL_BIT;
 	} else if (same_text && !bits.mem_remote && !bits.mem_hops) {
 		level.place = same_text >> FIRST_LEVEL_BIT;
@@ -156,7 +155,10 @@ static void print_numbered_place(u32 place, struct text *out)
 	if (place & PLACE_REMOTE)
 		text__string(out, "Remote ");
 	text__string(out, hops[place >> PLACE_HOPS_SHIFT]);
-	text__string(out, level_names[level_numbers[place % PLACE_REMOTE].level]);
+	if (place % PLACE_REMOTE == UNASSIGNED_LEVEL_NUMBER)
+		text__printf(out, "Unknown level %d", UNASSIGNED_LEVEL_NUMBER);
+	else
+		text__string(out, level_names[level_numbers[place % PLACE_REMOTE].level]);
 }
 
 static void print_level(union level_key level, struct text *out)

@@ -39,7 +39,6 @@ static inline union perf_mem_data_src data_src__bits(u64 data_src)
 /* The place that a sample names, whether by level number or by the older level bits. */
 enum mem_level {
 	MEM_LEVEL_UNKNOWN,
-	MEM_LEVEL_L0,
 	MEM_LEVEL_L1,
 	MEM_LEVEL_LFB,
 	MEM_LEVEL_L2,
