@@ -25,7 +25,8 @@ struct binary {
 	struct dso_table *table;
 	u64 start; /* of its first mapping */
 	u64 size;
-	/* The kernel's mapping names one symbol and its address, which tells where it was loaded. */
+	/* The kernel's mapping names one symbol and its address, which tells where it was loaded.
+	 */
 	const char *anchor_name;
 	u64 anchor_address;
 

@@ -2,6 +2,7 @@
 #include "util/symbols/demangle.h"
 
 #include <libiberty/demangle.h>
+#undef ARRAY_SIZE /* libiberty has one too */
 
 #include "util/base/words.h"
 

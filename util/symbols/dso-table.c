@@ -114,9 +114,9 @@ static enum dso_kind kind_of(const struct mapped_file *file)
 		return DSO_KSYMBOL;
 	if (file->in_kernel)
 		return file->path[0] == '/' || (file->path[0] == '[' &&
-						!starts_with(file->path, KERNEL_NAME)) ?
-			       DSO_MODULE :
-			       DSO_KERNEL;
+						!starts_with(file->path, KERNEL_NAME))
+			       ? DSO_MODULE
+			       : DSO_KERNEL;
 	if (is_anonymous(file))
 		return file->prot & PROT_EXEC ? DSO_JIT : DSO_ANONYMOUS;
 	return strcmp(file->path, VDSO_NAME) ? DSO_FILE : DSO_VDSO;
@@ -281,8 +281,8 @@ static void describe_problem(struct dso_table *table, enum binary_problem proble
 		vec__push(lines, must_asprintf("  The same goes for %zu more.",
 					       found.count - MAX_NAMED_PER_PROBLEM));
 	if (found.count)
-		vec__push(lines, must_asprintf("  To supply symbols, use %s.",
-					       problems[problem].advice));
+		vec__push(lines,
+			  must_asprintf("  To supply symbols, use %s.", problems[problem].advice));
 	strings__free(&found);
 }
 

@@ -11,15 +11,6 @@ const struct elf_file *binary__file_with(const struct binary *binary, const char
 	return NULL;
 }
 
-static bool place_in_image(const void *image, const struct section *section, u64 value,
-			   u64 *address)
-{
-	/* A label may stand just past the end of its segment. */
-	if (!elf_file__to_dso_address(image, value, address))
-		*address = value - section->header.sh_addr + section->header.sh_offset;
-	return true;
-}
-
 static void read_program(struct binary *binary)
 {
 	const struct elf_file *full = binary__file_with(binary, ".symtab");

@@ -3,6 +3,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -69,6 +70,11 @@ static struct elf_file *adopt(int fd, Elf *(*begin)(int fd), const char *path)
 struct elf_file *elf_file__open(const char *path)
 {
 	return adopt(file__open_regular(path), begin_plain, path);
+}
+
+struct elf_file *elf_file__from_fd(int fd)
+{
+	return adopt(fcntl(fd, F_DUPFD_CLOEXEC, 0), begin_plain, "");
 }
 
 struct elf_file *elf_file__open_compressed(const char *path)
@@ -176,6 +182,18 @@ bool elf_file__to_vaddr(const struct elf_file *file, u64 address, u64 *vaddr)
 	if (segment)
 		*vaddr = address - segment->offset + segment->vaddr;
 	return segment;
+}
+
+const u8 *elf_file__bytes_at(const struct elf_file *file, u64 vaddr, u64 size)
+{
+	vec__each(segment, &file->segments) {
+		u64 into = vaddr - segment->vaddr, offset = segment->offset + into;
+
+		if (into < segment->file_size && size <= segment->file_size - into &&
+		    offset <= file->size && size <= file->size - offset)
+			return file->bytes + offset;
+	}
+	return NULL;
 }
 
 struct build_id notes__build_id(const u8 *notes, size_t size)

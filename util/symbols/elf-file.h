@@ -33,6 +33,8 @@ struct section {
 
 /* NULL, with errno, if it cannot be opened; ENOEXEC if it is not ELF. Holds no descriptor. */
 struct elf_file *elf_file__open(const char *path);
+/* The same for an open file, which stays the caller's. */
+struct elf_file *elf_file__from_fd(int fd);
 /* The same for a file that may be compressed, as kernel modules are. */
 struct elf_file *elf_file__open_compressed(const char *path);
 /* The same for a copy of bytes in memory. `path` only names it. */
@@ -53,6 +55,9 @@ bool elf_file__to_dso_address(const struct elf_file *file, u64 vaddr, u64 *addre
 bool elf_file__to_vaddr(const struct elf_file *file, u64 address, u64 *vaddr);
 /* The segment that holds a dso address, or NULL. */
 const struct segment *elf_file__segment(const struct elf_file *file, u64 address);
+
+/* The `size` bytes at a linker address, or NULL if they are not all in the file. */
+const u8 *elf_file__bytes_at(const struct elf_file *file, u64 vaddr, u64 size);
 
 /* Searches the contents of a note section, in host byte order. */
 struct build_id notes__build_id(const u8 *notes, size_t size);

@@ -111,3 +111,11 @@ void symtab__add_elf(struct symtab *symtab, const struct elf_file *file, const c
 	vec__free(&sections);
 	symtab__settle(symtab);
 }
+
+bool place_in_image(const void *image, const struct section *section, u64 value, u64 *address)
+{
+	/* A label may stand just past the end of its segment. */
+	if (!elf_file__to_dso_address(image, value, address))
+		*address = value - section->header.sh_addr + section->header.sh_offset;
+	return true;
+}

@@ -28,6 +28,9 @@ bool elf_symbols__get(const struct elf_symbols *table, size_t index, struct elf_
 typedef bool place_symbol_fn(const void *context, const struct section *section, u64 value,
 			     u64 *address);
 
+/* The usual one. Its context is the elf_file whose segments were loaded. */
+place_symbol_fn place_in_image;
+
 /* Adds the functions, variables and labels of the table with that name, and settles them. */
 void symtab__add_elf(struct symtab *symtab, const struct elf_file *file, const char *name,
 		     place_symbol_fn *place, const void *context);

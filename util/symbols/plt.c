@@ -64,9 +64,8 @@ static const char *target_of(const struct plt_reader *reader, const struct reloc
 	u64 address;
 
 	if (relocation->symbol)
-		return elf_symbols__get(&reader->dynsym, relocation->symbol, &symbol) ?
-			       symbol.name :
-			       NULL;
+		return elf_symbols__get(&reader->dynsym, relocation->symbol, &symbol) ? symbol.name
+										      : NULL;
 	if (!elf_file__to_dso_address(reader->file, relocation->resolver, &address))
 		return NULL;
 	resolver = symtab__find(reader->symtab, address);
@@ -77,8 +76,8 @@ static void add_entry(struct plt_reader *reader, u64 address, u64 size,
 		      const struct relocation *relocation)
 {
 	const char *target = relocation ? target_of(reader, relocation) : NULL;
-	char *name = target && *target ? must_asprintf("%s@plt", target) :
-					 must_asprintf("offset_%#lx@plt", address);
+	char *name = target && *target ? must_asprintf("%s@plt", target)
+				       : must_asprintf("offset_%#lx@plt", address);
 
 	symtab__add(&reader->found, address, size,
 		    arena__string(&reader->symtab->names, name, strlen(name)), STT_FUNC,
