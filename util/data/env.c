@@ -6,6 +6,7 @@ void env__free(struct env *env)
 	strings__free(&env->cmdline);
 	strings__free(&env->properties);
 	vec__free(&env->cpus);
+	vec__free(&env->memory_nodes);
 	vec__free(&env->build_ids);
 	vec__free(&env->pmus);
 	vec__free(&env->pmu_caps);
@@ -36,6 +37,22 @@ void env__add_build_id(struct env *env, const struct record *record)
 struct cpu_place env__cpu(const struct env *env, s64 cpu)
 {
 	return (u64)cpu < env->cpus.count ? env->cpus.at[cpu] : (struct cpu_place){ -1, -1, -1 };
+}
+
+bool memory_node__has_block(const struct memory_node *node, u64 block)
+{
+	struct bytes words = node->blocks;
+
+	bytes__take(&words, block / 64 * sizeof(u64));
+	return block < node->nr_blocks && bytes__u64(&words) & BIT(block % 64);
+}
+
+s32 env__memory_node(const struct env *env, u64 physical)
+{
+	vec__each(node, &env->memory_nodes)
+		if (memory_node__has_block(node, physical / env->memory_block_size))
+			return node->number;
+	return -1;
 }
 
 const char *env__property(const struct env *env, const char *key)

@@ -46,6 +46,12 @@ struct pmu_cap {
 	char *value;
 };
 
+struct memory_node {
+	u64 number;
+	u64 nr_blocks;
+	struct bytes blocks; /* a bitmap in 64-bit words */
+};
+
 struct env {
 	char *hostname;
 	char *os_release;
@@ -58,6 +64,8 @@ struct env {
 	u32 nr_nodes;		    /* one more than the highest node number */
 	VEC(struct cpu_place) cpus; /* by CPU number; see env__cpu() */
 	u32 cacheline_size; /* never 0: the architecture's usual one if the file does not say */
+	VEC(struct memory_node) memory_nodes;
+	u64 memory_block_size;
 
 	VEC(struct binary_id) build_ids;
 	VEC(struct pmu_mapping) pmus;
@@ -93,6 +101,9 @@ void env__add_build_id(struct env *env, const struct record *record);
 void *env__keep(struct env *env, const void *bytes, size_t size);
 
 struct cpu_place env__cpu(const struct env *env, s64 cpu);
+bool memory_node__has_block(const struct memory_node *node, u64 block);
+/* The node that holds a physical address, or -1. */
+s32 env__memory_node(const struct env *env, u64 physical);
 /* The value of a property, or NULL. */
 const char *env__property(const struct env *env, const char *key);
 /* Whether the samples come from the timer sampler. */

@@ -161,7 +161,7 @@ static void append_modifiers(struct text *name, const struct perf_event_attr *at
 	text__repeat(&letters, 'u', excludes_level && !attr->exclude_user);
 	text__repeat(&letters, 'h', excludes_level && !attr->exclude_hv);
 	text__repeat(&letters, 'p', attr->precise_ip);
-	if (attr->exclude_host || attr->exclude_guest) {
+	if (attr->exclude_host != attr->exclude_guest) {
 		text__repeat(&letters, 'H', !attr->exclude_host);
 		text__repeat(&letters, 'G', !attr->exclude_guest);
 	}

@@ -152,6 +152,26 @@ static void read_numa_topology(struct env *env, struct bytes section)
 	}
 }
 
+static void read_memory_topology(struct env *env, struct bytes section)
+{
+	u64 version = bytes__u64(&section), count;
+
+	env->memory_block_size = bytes__u64(&section);
+	count = bytes__u64(&section);
+	if (version != 1 || !env->memory_block_size || count > MAX_NODES)
+		return;
+	while (count--) {
+		struct memory_node node = { .number = bytes__u64(&section) };
+
+		bytes__u64(&section); /* the bitmap's size, which follows again */
+		node.nr_blocks = bytes__u64(&section);
+		node.blocks = bytes__split(
+			&section, (node.nr_blocks / 64 + !!(node.nr_blocks % 64)) * sizeof(u64));
+		if (!section.failed && node.number < MAX_NODES)
+			vec__push(&env->memory_nodes, node);
+	}
+}
+
 static void read_pmu_mappings(struct env *env, struct bytes section)
 {
 	for (u32 left = bytes__count(&section, STRING_LEAST); left; left--) {
@@ -209,7 +229,7 @@ static void read_tracing_data(struct env *env, struct bytes section)
 
 static void consider_line_size(struct env *env, u32 size)
 {
-	if (size >= 16 && size <= 4 * KIB && !(size & (size - 1)))
+	if (size >= 16 && size <= 512 && !(size & (size - 1)))
 		env->cacheline_size = size;
 }
 
@@ -295,6 +315,7 @@ int features__apply(struct env *env, struct event_list *events, struct error *er
 		[FEATURE_PMU_MAPPINGS] = read_pmu_mappings,
 		[FEATURE_CACHE] = read_caches,
 		[FEATURE_SAMPLE_TIME] = read_sample_time,
+		[FEATURE_MEM_TOPOLOGY] = read_memory_topology,
 		[FEATURE_CPU_PMU_CAPS] = read_cpu_pmu_caps,
 		[FEATURE_PMU_CAPS] = read_pmu_caps,
 		[FEATURE_CLN_SIZE] = read_line_size,

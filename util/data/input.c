@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -45,27 +46,48 @@ static size_t reserved_size(const struct input *input)
 	return align_up(input->status.st_size + 1, PAGES_GRAIN);
 }
 
-void input__close(struct input *input)
+void input__keep_only_map(struct input *input)
 {
-	if (input->map)
-		munmap((void *)input->map, reserved_size(input));
 	if (input->fd >= 0)
 		close(input->fd);
-	*input = (struct input){ .fd = -1 };
+	input->fd = -1;
+}
+
+void input__close(struct input *input)
+{
+	input__keep_only_map(input);
+	if (input->map)
+		munmap((void *)input->map, reserved_size(input));
+	input->map = NULL;
+}
+
+bool input__wait(const struct input *input, int stop_fd, int timeout_ms)
+{
+	struct pollfd fds[] = { { input->fd, POLLIN, 0 }, { stop_fd, POLLIN, 0 } };
+
+	return TEMP_FAILURE_RETRY(poll(fds, ARRAY_SIZE(fds), timeout_ms)) && !fds[1].revents;
+}
+
+ssize_t input__read_some(struct input *input, void *buffer, size_t size, struct error *err)
+{
+	ssize_t got;
+
+	/* Our parent may have left the descriptor non-blocking. */
+	do
+		got = read(input->fd, buffer, size);
+	while (got < 0 && (errno == EINTR || (errno == EAGAIN && input__wait(input, -1, -1))));
+	return got < 0 ? fail_with_errno(err) : got;
 }
 
 ssize_t input__read(struct input *input, void *buffer, size_t size, struct error *err)
 {
-	size_t done = 0;
+	ssize_t got = 1;
+	size_t done;
 
-	while (done < size) {
-		ssize_t got = TEMP_FAILURE_RETRY(read(input->fd, (u8 *)buffer + done, size - done));
-
+	for (done = 0; done < size && got; done += got) {
+		got = input__read_some(input, (u8 *)buffer + done, size - done, err);
 		if (got < 0)
-			return fail_with_errno(err);
-		if (!got)
-			break;
-		done += got;
+			return -1;
 	}
 	return done;
 }
@@ -89,13 +111,13 @@ int input__map(struct input *input, struct error *err)
 	return 0;
 }
 
-static int copy_rest(int from, int to)
+static int copy_rest(struct input *from, int to, struct error *err)
 {
 	u8 *buffer = must_malloc(PIPE_SIZE);
 	ssize_t got;
 
 	do
-		got = TEMP_FAILURE_RETRY(read(from, buffer, PIPE_SIZE));
+		got = input__read_some(from, buffer, PIPE_SIZE, err);
 	while (got > 0 && !file__write_all(to, buffer, got));
 	free(buffer);
 	return got ? -1 : 0;
@@ -107,7 +129,7 @@ int input__spool(struct input *input, const void *start, size_t size, struct err
 	char *path = must_asprintf("%s/memperf-XXXXXX", folder);
 	struct input copy = { .fd = mkostemp(path, O_CLOEXEC) };
 	bool failed = copy.fd < 0 || unlink(path) || file__write_all(copy.fd, start, size) ||
-		      copy_rest(input->fd, copy.fd) || fstat(copy.fd, &copy.status);
+		      copy_rest(input, copy.fd, err) || fstat(copy.fd, &copy.status);
 
 	if (failed) {
 		error__system(err, "cannot copy it to a temporary file in %s", folder);

@@ -52,14 +52,20 @@ static void take_update(struct event_list *events, struct bytes body)
 	}
 }
 
-static void take_extension(struct env *env, const struct extension *extension)
+static void take_extension(struct opening *opening, const struct extension *extension)
 {
 	const char *next = (const char *)extension->payload, *end = next + extension->size;
 
+	if (extension->version > EXTENSION_VERSION && !opening->warned_of_version) {
+		notice("the recording is from a newer memperf (extension version %u); "
+		       "what this one does not know is left out",
+		       extension->version);
+		opening->warned_of_version = true;
+	}
 	while (extension->kind == EXTENSION_PROPERTIES && next < end) {
 		char *property = must_strndup(next, end - next);
 
-		vec__push(&env->properties, property);
+		vec__push(&opening->env->properties, property);
 		next += strlen(property) + 1;
 	}
 }
@@ -104,7 +110,7 @@ int opening__take(struct opening *opening, const struct record *record, struct e
 		break;
 	default:
 		if (extension__parse(record, &extension))
-			take_extension(env, &extension);
+			take_extension(opening, &extension);
 	}
 	return 0;
 }

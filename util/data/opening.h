@@ -9,6 +9,9 @@
 struct opening {
 	struct env *env;
 	struct event_list *events;
+	u64 position;	 /* the records before it have been taken */
+	bool compressed; /* a compressed record is there */
+	bool warned_of_version;
 	bool over;
 };
 
