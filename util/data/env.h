@@ -52,6 +52,14 @@ struct memory_node {
 	struct bytes blocks; /* a bitmap in 64-bit words */
 };
 
+/* One moment on the samples' clock and on the wall clock. */
+struct clock_reference {
+	bool known;
+	u32 clockid;
+	u64 wall_ns;
+	u64 clock_ns;
+};
+
 struct env {
 	char *hostname;
 	char *os_release;
@@ -72,6 +80,7 @@ struct env {
 	VEC(struct pmu_cap) pmu_caps;
 	u64 first_sample_time;
 	u64 last_sample_time;
+	struct clock_reference clock;
 
 	/* The TRACING_DATA section or record's payload, unparsed. */
 	const u8 *tracing_data;

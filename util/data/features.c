@@ -221,6 +221,17 @@ static void read_sample_time(struct env *env, struct bytes section)
 	env->last_sample_time = bytes__u64(&section);
 }
 
+static void read_clock_data(struct env *env, struct bytes section)
+{
+	u32 version = bytes__u32(&section);
+	struct clock_reference clock = { .known = true, .clockid = bytes__u32(&section) };
+
+	clock.wall_ns = bytes__u64(&section);
+	clock.clock_ns = bytes__u64(&section);
+	if (version == 1 && !section.failed)
+		env->clock = clock;
+}
+
 static void read_tracing_data(struct env *env, struct bytes section)
 {
 	env->tracing_data = section.at;
@@ -317,6 +328,7 @@ int features__apply(struct env *env, struct event_list *events, struct error *er
 		[FEATURE_SAMPLE_TIME] = read_sample_time,
 		[FEATURE_MEM_TOPOLOGY] = read_memory_topology,
 		[FEATURE_CPU_PMU_CAPS] = read_cpu_pmu_caps,
+		[FEATURE_CLOCK_DATA] = read_clock_data,
 		[FEATURE_PMU_CAPS] = read_pmu_caps,
 		[FEATURE_CLN_SIZE] = read_line_size,
 	};

@@ -17,6 +17,7 @@
 #include "util/data/file-header.h"
 #include "util/data/resync.h"
 #include "util/data/stream.h"
+#include "util/data/tracing-data.h"
 #include "util/data/unpacker.h"
 
 #define DEFAULT_PATH "perf.data"
@@ -224,6 +225,7 @@ static int read_opening(struct reader *reader, struct error *err)
 
 static void name_events(struct reader *reader)
 {
+	tracing_data__name_events(&reader->env, &reader->events);
 	vec__each(event, &reader->events.all)
 		if (!(*event)->name)
 			(*event)->name = attr__default_name(&(*event)->attr);
