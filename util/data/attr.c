@@ -14,16 +14,16 @@ void attr__swap(void *attr, size_t size)
 		swap_bit_fields(start + ATTR_FLAGS_OFFSET, flag_widths);
 }
 
-struct stored_attr attr__read(struct bytes bytes)
+struct perf_event_attr attr__read(struct bytes bytes)
 {
-	struct stored_attr stored = { 0 };
+	struct perf_event_attr stored = { 0 };
 	size_t size = min_u64(bytes.left, sizeof(stored));
 
 	if (size)
 		memcpy(&stored, bytes.at, size);
 	if (bytes.swapped)
 		attr__swap(&stored, size);
-	size = max_u64(PERF_ATTR_SIZE_VER0, min_u64(stored.attr.size, size));
+	size = max_u64(PERF_ATTR_SIZE_VER0, min_u64(stored.size, size));
 	memset((u8 *)&stored + size, 0, sizeof(stored) - size);
 	return stored;
 }
@@ -31,12 +31,12 @@ struct stored_attr attr__read(struct bytes bytes)
 int event_list__add_stored(struct event_list *events, struct bytes attr, struct bytes ids,
 			   struct error *err)
 {
-	struct stored_attr stored = attr__read(attr);
+	struct perf_event_attr stored = attr__read(attr);
 	struct event *event;
 
 	if (events->all.count >= MAX_EVENTS)
 		return error__set(err, "it has more events than the limit of %d", MAX_EVENTS);
-	event = event_list__add(events, &stored.attr);
+	event = event_list__add(events, &stored);
 	while (ids.left >= sizeof(u64))
 		event_list__add_id(events, event, bytes__u64(&ids));
 	return 0;

@@ -8,20 +8,11 @@
 
 #define ATTR_FLAGS_OFFSET (offsetof(struct perf_event_attr, read_format) + sizeof(u64))
 
-/* With the members that are newer than the perf_event.h we build against. */
-struct stored_attr {
-	union {
-		struct perf_event_attr attr;
-		u8 bytes[PERF_ATTR_SIZE_VER8];
-	};
-	u64 config4;
-};
-
 /* Swaps the members that lie within `size` bytes. */
 void attr__swap(void *attr, size_t size);
 
 /* Takes all of `bytes`. What the recording lacks is zero; `size` stays as it was stored. */
-struct stored_attr attr__read(struct bytes bytes);
+struct perf_event_attr attr__read(struct bytes bytes);
 
 /* Adds the event with that attribute and those ids. */
 int event_list__add_stored(struct event_list *events, struct bytes attr, struct bytes ids,

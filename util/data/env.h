@@ -21,6 +21,9 @@ enum arch {
 	ARCH_PPC64,
 };
 
+/* From what uname -m prints. */
+enum arch arch__from_name(const char *name);
+
 /* Each is -1 where unknown. */
 struct cpu_place {
 	s32 core;

@@ -170,19 +170,32 @@ static void append_modifiers(struct text *name, const struct perf_event_attr *at
 	text__free(&letters);
 }
 
-char *attr__default_name(const struct perf_event_attr *attr)
+/* On a hybrid machine the high half of the config is the type of the core PMU. */
+static void append_hardware_name(struct text *name, u64 config, const struct env *env)
+{
+	u32 event = config, pmu_type = config >> PERF_PMU_TYPE_SHIFT;
+	const char *pmu = pmu_type ? env__pmu_name(env, pmu_type) : NULL;
+	const char *plain =
+		event < ARRAY_SIZE(hardware_events) ? *hardware_events[event] : "unknown-hardware";
+
+	if (pmu_type)
+		text__printf(name, "%s/%s/", pmu ?: "cpu", plain);
+	else
+		text__string(name, plain);
+}
+
+char *attr__default_name(const struct perf_event_attr *attr, const struct env *env)
 {
 	struct text name = { 0 };
 	u64 config = attr->config;
 
 	switch (attr->type) {
 	case PERF_TYPE_HARDWARE:
-		text__string(&name, config < ARRAY_SIZE(hardware_events) ? *hardware_events[config]
-									 : "unknown-hardware");
+		append_hardware_name(&name, config, env);
 		break;
 	case PERF_TYPE_SOFTWARE:
-		text__string(&name, config < ARRAY_SIZE(software_events) ? *software_events[config]
-									 : "unknown-software");
+		text__string(&name, config <= PERF_COUNT_SW_DUMMY ? *software_events[config]
+								  : "unknown-software");
 		break;
 	case PERF_TYPE_HW_CACHE:
 		append_cache_name(&name, config);
@@ -199,7 +212,7 @@ char *attr__default_name(const struct perf_event_attr *attr)
 	case PERF_TYPE_TRACEPOINT:
 		return must_strdup("unknown tracepoint");
 	default:
-		return must_asprintf("unknown attr type: %d", attr->type);
+		return must_asprintf("unknown event PMU=%d config=0x%lx", attr->type, config);
 	}
 	append_modifiers(&name, attr);
 	return (char *)text__cstring(&name);

@@ -24,7 +24,7 @@ static const struct architecture {
 
 struct event_desc event_desc__take(struct bytes *section, u32 attr_size)
 {
-	struct event_desc desc = { .stored = attr__read(bytes__split(section, attr_size)) };
+	struct event_desc desc = { .attr = attr__read(bytes__split(section, attr_size)) };
 	u64 nr_ids = bytes__u32(section);
 
 	desc.name = bytes__string(section);
@@ -263,19 +263,32 @@ static void read_line_size(struct env *env, struct bytes section)
 	consider_line_size(env, bytes__u32(&section));
 }
 
+static const struct architecture *find_architecture(const char *name, u32 elf_machine)
+{
+	const struct architecture *found = architectures;
+
+	while (*found->prefix &&
+	       !(name ? starts_with(name, found->prefix) : found->elf_machine == elf_machine))
+		found++;
+	return found;
+}
+
+enum arch arch__from_name(const char *name)
+{
+	return find_architecture(name, EM_NONE)->arch;
+}
+
 static void read_architecture(struct env *env)
 {
 	struct bytes section = env->features[FEATURE_E_MACHINE];
-	const struct architecture *found = architectures;
+	const struct architecture *found;
 	u32 machine = bytes__u32(&section);
 
 	/* A killed recorder leaves no features, but this trace has only one source. */
 	if (env->auxtrace_info && load_u32(env->auxtrace_info + 1) == AUXTRACE_TYPE_ARM_SPE)
 		machine = EM_AARCH64;
 	env->arch_name = string_feature(env, FEATURE_ARCH);
-	while (*found->prefix && !(env->arch_name ? starts_with(env->arch_name, found->prefix)
-						  : found->elf_machine == machine))
-		found++;
+	found = find_architecture(env->arch_name, machine);
 	env->arch = found->arch;
 	env->cacheline_size = found->cacheline_size;
 }

@@ -11,7 +11,7 @@ int features__apply(struct env *env, struct event_list *events, struct error *er
 /* The entries of sections that the header text shows too. Each takes one from `section`. */
 
 struct event_desc {
-	struct stored_attr stored;
+	struct perf_event_attr attr;
 	struct substring name;
 	struct bytes ids;
 };

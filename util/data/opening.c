@@ -17,7 +17,7 @@ static char *take_name(struct bytes *body)
 
 static int take_attr(struct event_list *events, struct bytes body, struct error *err)
 {
-	u32 size = attr__read(body).attr.size ?: PERF_ATTR_SIZE_VER0;
+	u32 size = attr__read(body).size ?: PERF_ATTR_SIZE_VER0;
 	struct bytes attr = bytes__split(&body, size);
 
 	if (attr.left < PERF_ATTR_SIZE_VER0)

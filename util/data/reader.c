@@ -228,7 +228,7 @@ static void name_events(struct reader *reader)
 	tracing_data__name_events(&reader->env, &reader->events);
 	vec__each(event, &reader->events.all)
 		if (!(*event)->name)
-			(*event)->name = attr__default_name(&(*event)->attr);
+			(*event)->name = attr__default_name(&(*event)->attr, &reader->env);
 }
 
 static const char *default_path(void)
@@ -361,6 +361,14 @@ bool reader__is_one_stream(const struct reader *reader)
 const char *reader__shortfall(const struct reader *reader)
 {
 	return reader->shortfall.data;
+}
+
+enum exit_status reader__conclude(const struct reader *reader)
+{
+	if (!reader->shortfall.length)
+		return EXIT_WHOLE;
+	notice("%s: %s", reader->path, reader__shortfall(reader));
+	return EXIT_PARTIAL;
 }
 
 void reader__progress(const struct reader *reader, u64 *done, u64 *total)

@@ -48,5 +48,8 @@ bool reader__is_one_stream(const struct reader *reader);
 /* What the container lacks, such as "the writer did not finish it", or NULL. Final at the end. */
 const char *reader__shortfall(const struct reader *reader);
 
+/* For a command that reads no records: tells of the shortfall, and returns the exit status. */
+enum exit_status reader__conclude(const struct reader *reader);
+
 /* How much of the input has been handed out, and its size or 0, in bytes as stored. */
 void reader__progress(const struct reader *reader, u64 *done, u64 *total);

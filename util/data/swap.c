@@ -13,7 +13,7 @@ typedef void swap_rest_fn(u8 *at, const u8 *end);
 static void swap_attr_and_ids(u8 *at, const u8 *end)
 {
 	struct bytes body = { .at = at, .left = end - at, .swapped = true };
-	size_t size = min_u64(attr__read(body).attr.size ?: PERF_ATTR_SIZE_VER0, body.left);
+	size_t size = min_u64(attr__read(body).size ?: PERF_ATTR_SIZE_VER0, body.left);
 
 	attr__swap(at, size);
 	swap_words(at + size, end);

@@ -5,8 +5,5 @@
 #include "util/base/text.h"
 #include "util/data/reader.h"
 
-/*
- * Appends the block between and including the "# ========" lines, and the "#" line after it.
- * `full` is -I: it adds the CPU, NUMA, cache and memory topology.
- */
+/* `full` is -I: it adds the CPU, NUMA, cache and memory topology. */
 void header__print(struct text *out, struct reader *reader, bool full);
