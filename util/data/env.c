@@ -10,6 +10,7 @@ void env__free(struct env *env)
 	vec__free(&env->build_ids);
 	vec__free(&env->pmus);
 	vec__free(&env->pmu_caps);
+	table__free(&env->tracepoints);
 	arena__free(&env->arena);
 }
 
@@ -76,6 +77,13 @@ const char *env__pmu_cap(const struct env *env, const char *pmu, const char *cap
 		if (!strcmp(entry->pmu, pmu) && !strcmp(entry->name, cap))
 			return entry->value;
 	return NULL;
+}
+
+const char *env__tracepoint_name(const struct env *env, u64 id)
+{
+	const struct tracepoint *tracepoint = table__find(&env->tracepoints, &id);
+
+	return tracepoint ? tracepoint->name : NULL;
 }
 
 const char *env__pmu_name(const struct env *env, u32 type)

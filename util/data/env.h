@@ -4,6 +4,7 @@
 
 #include <time.h>
 
+#include "util/base/table.h"
 #include "util/base/words.h"
 #include "util/data/build-id.h"
 #include "util/data/bytes.h"
@@ -63,6 +64,11 @@ struct clock_reference {
 	u64 clock_ns;
 };
 
+struct tracepoint {
+	u64 id;
+	const char *name;
+};
+
 struct env {
 	char *hostname;
 	char *os_release;
@@ -88,6 +94,7 @@ struct env {
 	/* The TRACING_DATA section or record's payload, unparsed. */
 	const u8 *tracing_data;
 	size_t tracing_data_size;
+	struct table tracepoints; /* by id */
 	bool swapped; /* the file's byte order is not the host's; raw payloads keep the file's */
 
 	strings_t properties; /* "key=value", from EXTENSION_PROPERTIES */
@@ -122,5 +129,7 @@ const char *env__property(const struct env *env, const char *key);
 bool env__is_timer_sampled(const struct env *env);
 /* The value of a PMU's capability, or NULL. The core PMU of a machine with one is "cpu". */
 const char *env__pmu_cap(const struct env *env, const char *pmu, const char *cap);
+/* As "system:name", or NULL. */
+const char *env__tracepoint_name(const struct env *env, u64 id);
 /* The name of the PMU with that attribute type, or NULL. */
 const char *env__pmu_name(const struct env *env, u32 type);

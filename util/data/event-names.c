@@ -210,9 +210,11 @@ char *attr__default_name(const struct perf_event_attr *attr, const struct env *e
 		text__repeat(&name, 'x', !!(attr->bp_type & HW_BREAKPOINT_X));
 		break;
 	case PERF_TYPE_TRACEPOINT:
-		return must_strdup("unknown tracepoint");
+		if (env__tracepoint_name(env, config))
+			return must_strdup(env__tracepoint_name(env, config));
+		return must_asprintf("unknown tracepoint id=%#lx", config);
 	default:
-		return must_asprintf("unknown event PMU=%d config=0x%lx", attr->type, config);
+		return must_asprintf("unknown event PMU=%d config=%#lx", attr->type, config);
 	}
 	append_modifiers(&name, attr);
 	return (char *)text__cstring(&name);

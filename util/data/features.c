@@ -5,6 +5,7 @@
 
 #include "util/base/ranges.h"
 #include "util/data/byte-order.h"
+#include "util/data/tracing-data.h"
 
 #define STRING_LEAST sizeof(u32)
 #define AUXTRACE_TYPE_ARM_SPE 4
@@ -236,6 +237,7 @@ static void read_tracing_data(struct env *env, struct bytes section)
 {
 	env->tracing_data = section.at;
 	env->tracing_data_size = section.left;
+	tracing_data__read_names(env);
 }
 
 static void consider_line_size(struct env *env, u32 size)
@@ -293,15 +295,15 @@ static void read_architecture(struct env *env)
 	env->cacheline_size = found->cacheline_size;
 }
 
-static void read_event_names(struct event_list *events, struct bytes section)
+void features__name_events(struct event_list *events, struct bytes section)
 {
 	u32 count = bytes__count(&section, PERF_ATTR_SIZE_VER0), attr_size = bytes__u32(&section);
 
-	for (u32 i = 0; i < count; i++) {
+	for (u32 i = 0; i < count && i < events->all.count; i++) {
 		struct event_desc desc = event_desc__take(&section, attr_size);
-		struct event *event = event_list__by_id(events, bytes__u64(&desc.ids));
+		struct event *event = events->all.at[i];
 
-		if (!section.failed && event && !event->name && desc.name.length)
+		if (!section.failed && !event->name && desc.name.length)
 			event->name = must_strndup(desc.name.start, desc.name.length);
 	}
 }
@@ -358,7 +360,8 @@ int features__apply(struct env *env, struct event_list *events, struct error *er
 	for (size_t feature = 0; feature < NR_FEATURES; feature++)
 		if (readers[feature] && env->features[feature].left)
 			readers[feature](env, env->features[feature]);
-	read_event_names(events, env->features[FEATURE_EVENT_DESC]);
+	if (!env->pipe_mode)
+		features__name_events(events, env->features[FEATURE_EVENT_DESC]);
 	read_groups(events, env->features[FEATURE_GROUP_DESC]);
 	return 0;
 }

@@ -8,6 +8,9 @@
 /* Fills the env, and the events' names and groups, from env->features. Fails only past a limit. */
 int features__apply(struct env *env, struct event_list *events, struct error *err);
 
+/* From an EVENT_DESC section. In a pipe it names only the events that came before it. */
+void features__name_events(struct event_list *events, struct bytes section);
+
 /* The entries of sections that the header text shows too. Each takes one from `section`. */
 
 struct event_desc {

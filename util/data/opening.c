@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/data/opening.h"
 
-#include "util/data/attr.h"
 #include "util/data/extension.h"
+#include "util/data/features.h"
 
 static struct bytes body_of(const struct record *record)
 {
@@ -34,11 +34,14 @@ static void keep_feature(struct env *env, u64 feature, struct bytes contents)
 	env->features[feature] = contents;
 }
 
-static void take_feature(struct env *env, struct bytes body)
+static void take_feature(struct env *env, struct event_list *events, struct bytes body)
 {
 	u64 feature = bytes__u64(&body);
 
 	keep_feature(env, feature, body);
+	body.swapped = env->swapped;
+	if (feature == FEATURE_EVENT_DESC)
+		features__name_events(events, body);
 }
 
 static void take_update(struct event_list *events, struct bytes body)
@@ -89,7 +92,7 @@ int opening__take(struct opening *opening, const struct record *record, struct e
 	case PERF_RECORD_HEADER_ATTR:
 		return env->pipe_mode ? take_attr(opening->events, body_of(record), err) : 0;
 	case PERF_RECORD_HEADER_FEATURE:
-		take_feature(env, body_of(record));
+		take_feature(env, opening->events, body_of(record));
 		break;
 	case PERF_RECORD_HEADER_TRACING_DATA:
 		keep_feature(env, FEATURE_TRACING_DATA,

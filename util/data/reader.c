@@ -17,7 +17,6 @@
 #include "util/data/file-header.h"
 #include "util/data/resync.h"
 #include "util/data/stream.h"
-#include "util/data/tracing-data.h"
 #include "util/data/unpacker.h"
 
 #define DEFAULT_PATH "perf.data"
@@ -158,7 +157,7 @@ static int read_header(struct reader *reader, struct error *err)
 	if (contents.shortfall)
 		add_shortfall(reader, contents.shortfall);
 	free(contents.shortfall);
-	if (file_header__has(&env->header, FEATURE_DIR_FORMAT) &&
+	if (env->features[FEATURE_DIR_FORMAT].left == sizeof(u64) &&
 	    !strcmp(first->path, reader->path))
 		add_shortfall(reader,
 			      "it is one file of a --threads directory; name the directory");
@@ -225,7 +224,6 @@ static int read_opening(struct reader *reader, struct error *err)
 
 static void name_events(struct reader *reader)
 {
-	tracing_data__name_events(&reader->env, &reader->events);
 	vec__each(event, &reader->events.all)
 		if (!(*event)->name)
 			(*event)->name = attr__default_name(&(*event)->attr, &reader->env);

@@ -21,12 +21,6 @@ struct tracing_data {
 	struct bytes printk_formats;
 };
 
-struct named_id {
-	u64 id;
-	const char *system;
-	char name[256];
-};
-
 static const char *take_cstring(struct bytes *data)
 {
 	size_t length = data->left ? strnlen((const char *)data->at, data->left) : 0;
@@ -117,27 +111,24 @@ struct tep_handle *tracing_data__parse(const struct env *env)
 	return tep;
 }
 
-void tracing_data__name_events(const struct env *env, struct event_list *events)
+void tracing_data__read_names(struct env *env)
 {
-	struct table names = TABLE_OF(struct named_id, 1);
 	struct tracing_data tracing = split(env);
 
+	env->tracepoints = TABLE_OF(struct tracepoint, 1);
 	vec__each(format, &tracing.formats) {
-		struct named_id named = { .system = format->system };
-		char *start = copy_text(format->text, 2 * sizeof(named.name)), id[21];
+		char name[256], digits[21], full[2 * sizeof(name)];
+		char *start = copy_text(format->text, sizeof(full));
+		u64 id;
 
-		if (sscanf(start, "name: %255s ID: %20s", named.name, id) == 2 &&
-		    parse_u64(id, &named.id))
-			*(struct named_id *)table__get(&names, &named.id) = named;
+		if (sscanf(start, "name: %255s ID: %20s", name, digits) == 2 &&
+		    parse_u64(digits, &id)) {
+			struct tracepoint *tracepoint = table__get(&env->tracepoints, &id);
+
+			snprintf(full, sizeof(full), "%.255s:%s", format->system, name);
+			tracepoint->name = env__keep(env, full, strlen(full));
+		}
 		free(start);
 	}
-	vec__each(each, &events->all) {
-		struct event *event = *each;
-		const struct named_id *named = table__find(&names, &event->attr.config);
-
-		if (named && !event->name && event->attr.type == PERF_TYPE_TRACEPOINT)
-			event->name = must_asprintf("%.255s:%s", named->system, named->name);
-	}
-	table__free(&names);
 	vec__free(&tracing.formats);
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "util/data/env.h"
-#include "util/data/event.h"
 
 struct tep_handle;
 
@@ -13,5 +12,5 @@ struct tep_handle;
  */
 struct tep_handle *tracing_data__parse(const struct env *env);
 
-/* Gives the tracepoint events that have no name theirs, as "system:name". */
-void tracing_data__name_events(const struct env *env, struct event_list *events);
+/* Fills env->tracepoints. */
+void tracing_data__read_names(struct env *env);

@@ -200,6 +200,8 @@ static void print_config(struct text *out, const struct perf_event_attr *attr,
 	size_t number_end;
 
 	text__printf(out, "%#lx", (u64)attr->config);
+	if (attr->type == PERF_TYPE_TRACEPOINT && env__tracepoint_name(env, attr->config))
+		text__printf(out, " (%s)", env__tracepoint_name(env, attr->config));
 	number_end = out->length;
 	text__printf(out, " (%s%s", pmu ?: "", pmu ? "/" : "");
 	if (append_generic_event(out, attr->type, attr->config))
