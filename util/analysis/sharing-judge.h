@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The verdict on one cache line, from its samples alone. */
+#pragma once
+
+#include "util/analysis/sharing.h"
+
+/* A sample, as far as it matters to the verdict. */
+struct touch {
+	u64 time;
+	const struct thread *thread;
+	u64 allocation; /* 0 if it is in none that is known */
+	s32 cpu;	/* or -1 */
+	/* The bytes of the line that the access covers, and that its allocation does. */
+	u16 offset;
+	u16 end;
+	u16 allocation_offset;
+	u16 allocation_end;
+	bool writes : 1;
+	bool hitm : 1;
+	bool peer : 1;
+	bool untimed : 1;
+
+	/* The judge's marks. */
+	bool snoop_counts : 1;
+	bool interleaved : 1;
+};
+
+struct judgement {
+	enum verdict verdict;
+	struct sharing_evidence evidence;
+	/* With a verdict: the touches from the first to the last that shows contention. */
+	size_t first;
+	size_t count;
+	u8 role[MAX_LINE_SIZE]; /* enum member_role, for each byte */
+};
+
+/* `touches` are in time order. */
+void judge_line(struct touch *touches, size_t count, u32 line_size, u64 close_time,
+		struct judgement *judgement);

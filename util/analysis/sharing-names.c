@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/analysis/sharing-names.h"
+
+#include "util/analysis/sharing-objects.h"
+
+/* The samples of one thread and one instruction on one place in the line. */
+struct site {
+	u64 key[3];
+	const struct access *first;
+	u32 nr_samples;
+	u32 size;
+};
+
+struct describer {
+	struct contended_line *line;
+	const struct judgement *judgement;
+	u32 line_size;
+	struct resolver *resolver;
+};
+
+static const char *code_name(const struct access *access, struct arena *strings)
+{
+	const struct mapping *code = access->context->code;
+	const struct symbol *function = access_context__function(access->context, access->ip);
+	char *made;
+	const char *name;
+
+	if (function)
+		return symbol__name(code->dso, function);
+	made = code ? must_asprintf("%s[%lx]", code->dso->name,
+				    mapping__dso_address(code, access->ip))
+		    : must_asprintf("%#lx", access->ip);
+	name = arena__string(strings, made, strlen(made));
+	free(made);
+	return name;
+}
+
+static bool use__is_like(const struct sharing_use *a, const struct sharing_use *b)
+{
+	return a->writes == b->writes && a->source.line == b->source.line &&
+	       !strcmp(a->source.file ?: "", b->source.file ?: "") &&
+	       !strcmp(a->function, b->function);
+}
+
+static struct sharing_use *member__use(struct sharing_member *member, const struct access *access,
+				       struct arena *strings)
+{
+	const struct mapping *code = access->context->code;
+	struct sharing_use wanted = { .writes = access->writes,
+				      .function = code_name(access, strings) };
+
+	if (!code || !dso__find_source_line(code->dso, mapping__dso_address(code, access->ip),
+					    &wanted.source))
+		wanted.source = (struct source_line){ 0 };
+	vec__each(use, &member->uses)
+		if (use__is_like(use, &wanted))
+			return use;
+	vec__push(&member->uses, wanted);
+	return &vec__last(&member->uses);
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+	const struct sharing_thread *a = left, *b = right;
+
+	return compare_u64(a->tid, b->tid) ?: compare_u64(a->pid, b->pid) ?: strcmp(a->comm, b->comm);
+}
+
+static void sharing_threads__settle(sharing_threads_t *threads)
+{
+	size_t kept = 0;
+
+	vec__sort(threads, compare_threads);
+	vec__each(thread, threads)
+		if (!kept || thread->tid != threads->at[kept - 1].tid)
+			threads->at[kept++] = *thread;
+	threads->count = kept;
+}
+
+static int compare_uses(const void *left, const void *right)
+{
+	const struct sharing_use *a = left, *b = right;
+
+	return compare_u64(b->nr_samples, a->nr_samples)
+		       ?: compare_u64(b->writes, a->writes)
+		       ?: strcmp(a->function, b->function)
+		       ?: strcmp(a->source.file ?: "", b->source.file ?: "")
+		       ?: compare_u64(a->source.line, b->source.line);
+}
+
+static void member__settle(struct sharing_member *member)
+{
+	vec__sort(&member->uses, compare_uses);
+	vec__each(use, &member->uses) {
+		sharing_threads__settle(&use->threads);
+		for (size_t i = 0; i < use->threads.count; i++) {
+			vec__push(&member->users, use->threads.at[i]);
+			if (use->writes)
+				vec__push(&member->writers, use->threads.at[i]);
+		}
+	}
+	sharing_threads__settle(&member->users);
+	sharing_threads__settle(&member->writers);
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+	const struct site *a = left, *b = right;
+
+	return compare_u64(a->key[0], b->key[0]) ?: compare_u64((u64)a->first, (u64)b->first);
+}
+
+/* By offset, and then by their first access. The table is good for walking only. */
+static struct table describer__sites(const struct describer *describer,
+				     const struct access *accesses)
+{
+	struct table sites = TABLE_OF(struct site, 3);
+
+	for (size_t i = 0; i < describer->judgement->count; i++) {
+		const struct access *access = &accesses[describer->judgement->first + i];
+		const u64 key[] = { access__offset(access, describer->line_size) << 1 |
+					    access->writes,
+				    (u64)access->context->task->thread, access->ip };
+		struct site *site = table__get_hot(&sites, key, ARRAY_SIZE(key));
+
+		if (!site->nr_samples++)
+			site->first = access;
+		site->size = max_u64(site->size, access->size);
+	}
+	if (sites.count)
+		qsort(sites.entries, sites.count, sizeof(struct site), compare_sites);
+	return sites;
+}
+
+static void describer__add_member(const struct describer *describer, const struct site *sites,
+				  size_t count)
+{
+	struct contended_line *line = describer->line;
+	struct sharing_member member = {
+		.offset = access__offset(sites->first, describer->line_size),
+	};
+	const struct site *busiest = sites;
+
+	member.role = describer->judgement->role[member.offset];
+	for (const struct site *site = sites; site < sites + count; site++) {
+		const struct thread *thread = site->first->context->task->thread;
+		struct sharing_thread user = { thread->pid, thread->tid, thread->last_comm };
+		struct sharing_use *use = member__use(&member, site->first, &line->strings);
+
+		use->nr_samples += site->nr_samples;
+		vec__push(&use->threads, user);
+		vec__push(&line->threads, user);
+		member.nr_samples += site->nr_samples;
+		member.size = max_u64(member.size, site->size);
+		if (site->nr_samples > busiest->nr_samples)
+			busiest = site;
+	}
+	member__settle(&member);
+	sharing_member__name(&member, line, busiest->first, describer->resolver);
+	vec__push(&line->members, member);
+}
+
+void contended_line__describe(struct contended_line *line, const struct access *accesses,
+			      const struct judgement *judgement, u32 line_size,
+			      struct resolver *resolver)
+{
+	struct describer describer = { line, judgement, line_size, resolver };
+	struct table table = describer__sites(&describer, accesses);
+	const struct site *sites = table__at(&table, 0);
+
+	for (size_t first = 0, end; first < table.count; first = end) {
+		for (end = first + 1;
+		     end < table.count && sites[end].key[0] >> 1 == sites[first].key[0] >> 1;)
+			end++;
+		describer__add_member(&describer, &sites[first], end - first);
+	}
+	sharing_threads__settle(&line->threads);
+	table__free(&table);
+}
+
+void contended_line__free(struct contended_line *line)
+{
+	vec__each(member, &line->members) {
+		vec__each(use, &member->uses)
+			vec__free(&use->threads);
+		vec__free(&member->uses);
+		vec__free(&member->users);
+		vec__free(&member->writers);
+	}
+	vec__free(&line->members);
+	vec__free(&line->objects);
+	vec__free(&line->threads);
+	arena__free(&line->strings);
+}
