@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What lies behind `struct dso` and `struct dso_table`; for this folder only. A binary is read in
- * stages, each when first needed: its files, its symbols, its unwind table, its DWARF.
+ * stages, each when first needed: its files, its symbols, its DWARF.
  */
 #pragma once
 
 #include "util/base/names.h"
 #include "util/symbols/elf-file.h"
 #include "util/symbols/once.h"
-#include "util/symbols/symtab.h"
+#include "util/symbols/symbol-list.h"
 
 enum binary_problem {
 	PROBLEM_NONE,
@@ -17,14 +17,17 @@ enum binary_problem {
 	PROBLEM_CHANGED,
 	PROBLEM_OTHER_KERNEL,
 	PROBLEM_HIDDEN_KERNEL,
+	PROBLEM_EMPTY_KALLSYMS,
 	NR_PROBLEMS
 };
 
 struct binary {
 	struct dso dso;
 	struct dso_table *table;
+	struct binary *older;
 	u64 start; /* of its first mapping */
 	u64 size;
+	bool is_executable; /* in any mapping */
 	/* The kernel's mapping names one symbol and its address, which tells where it was loaded.
 	 */
 	const char *anchor_name;
@@ -33,14 +36,29 @@ struct binary {
 	struct once files_once;
 	struct elf_file *image; /* what was mapped */
 	struct elf_file *debug; /* a separate file with its symbols or DWARF */
+	u64 shift;		/* of the kernel, from the addresses in its image */
 	enum binary_problem problem;
 
 	struct once symbols_once;
 	struct symtab symtab;
 	char *text; /* the JIT map that the names point into */
 
-	/* libelf and libdw fill caches as they read, so one thread at a time uses the files. */
+	struct once debug_info_once;
+	struct debug_info *debug_info;
+
+	/* libelf fills caches as it reads, so one thread at a time uses the files. */
 	pthread_mutex_t lock;
+};
+
+enum kallsyms_source {
+	KALLSYMS_SAVED, /* --kallsyms, or the build-id cache */
+	KALLSYMS_RUNNING,
+	NR_KALLSYMS_SOURCES
+};
+
+struct lazy_kallsyms {
+	struct once once;
+	struct kallsyms list;
 };
 
 struct dso_table {
@@ -53,6 +71,9 @@ struct dso_table {
 	struct table binaries;	   /* struct placed */
 	struct table recorded_ids; /* struct recorded_id */
 	size_t nr_ids_indexed;
+	struct binary *newest;
+	struct binary *kernel;
+	struct lazy_kallsyms kallsyms[NR_KALLSYMS_SOURCES];
 };
 
 static inline struct binary *binary__of(struct dso *dso)
@@ -60,7 +81,7 @@ static inline struct binary *binary__of(struct dso *dso)
 	return (struct binary *)dso;
 }
 
-/* Sets `image`, `debug` and `problem`. */
+/* Sets `image`, `debug`, `shift` and `problem`. */
 void binary__locate(struct binary *binary);
 /* Fills `symtab`. */
 void binary__read_symbols(struct binary *binary);
@@ -88,3 +109,15 @@ const struct elf_file *binary__file_with(const struct binary *binary, const char
 
 /* The build id that the recording gives for a binary, even after its mapping. May be empty. */
 struct build_id binary__recorded_id(const struct binary *binary);
+
+/* From a dso address to the linker's. The files must have been located. */
+bool binary__to_vaddr(const struct binary *binary, u64 address, u64 *vaddr);
+
+/* The file that dwz split off `user`, or NULL. */
+struct elf_file *binary__find_supplement(const struct binary *binary, const struct elf_file *user,
+					 const char *name, const struct build_id *id);
+
+bool dso_table__is_of_running_kernel(const struct dso_table *table);
+u64 kernel__shift(const struct binary *kernel);
+void kernel__read_symbols(struct binary *kernel);
+void module__read_symbols(struct binary *module);

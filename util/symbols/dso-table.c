@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decides from a mapping's name what kind of binary it is, and what perf would call it. */
+#include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "util/symbols/binary.h"
 #include "util/symbols/build-id-cache.h"
@@ -25,11 +28,50 @@ struct recorded_id {
 	struct build_id id;
 };
 
-struct dso_table *dso_table__new(const struct symbol_options *options, const struct env *env,
-				 UNUSED struct error *err)
+static int check_path(const char *option, const char *path, mode_t kind, struct error *err)
 {
-	struct dso_table *table = must_calloc(1, sizeof(*table));
+	struct stat status;
 
+	if (!path)
+		return 0;
+	if (stat(path, &status) || access(path, R_OK))
+		return error__system(err, "%s %s", option, path);
+	if ((status.st_mode & S_IFMT) != kind)
+		return error__set(err, "%s %s: not a %s", option, path,
+				  kind == S_IFDIR ? "directory" : "regular file");
+	return 0;
+}
+
+static int check_vmlinux(const struct symbol_options *options, struct error *err)
+{
+	struct elf_file *file;
+	char *in_symfs;
+	int status = 0;
+
+	if (!options->vmlinux)
+		return 0;
+	in_symfs = must_asprintf("%s/%s", options->symfs ?: ".", options->vmlinux);
+	file = elf_file__open(in_symfs) ?: elf_file__open(options->vmlinux);
+	if (!file && errno == ENOEXEC)
+		status = error__set(err, "--vmlinux %s: not an uncompressed ELF file",
+				    options->vmlinux);
+	else if (!file)
+		status = error__system(err, "--vmlinux %s", options->vmlinux);
+	elf_file__close(file);
+	free(in_symfs);
+	return status;
+}
+
+struct dso_table *dso_table__new(const struct symbol_options *options, const struct env *env,
+				 struct error *err)
+{
+	struct dso_table *table;
+
+	if (check_path("--symfs", options->symfs, S_IFDIR, err) ||
+	    check_path("--kallsyms", options->kallsyms, S_IFREG, err) ||
+	    check_vmlinux(options, err))
+		return NULL;
+	table = must_calloc(1, sizeof(*table));
 	table->options = options;
 	table->env = env;
 	table->symfs = options->symfs ?: "";
@@ -43,8 +85,10 @@ void dso_table__free(struct dso_table *table)
 {
 	if (!table)
 		return;
-	for (size_t i = 0; i < table->binaries.count; i++)
-		binary__free(((struct placed *)table__at(&table->binaries, i))->binary);
+	for (struct binary *binary = table->newest; binary; binary = binary->older)
+		binary__free(binary);
+	for (size_t i = 0; i < ARRAY_SIZE(table->kallsyms); i++)
+		kallsyms__free(&table->kallsyms[i].list);
 	table__free(&table->binaries);
 	table__free(&table->recorded_ids);
 	names__free(&table->names);
@@ -190,6 +234,9 @@ static struct binary *new_binary(struct dso_table *table, const struct mapped_fi
 	binary->dso = *identity;
 	binary->dso.name = short_name(table, identity, file->pid);
 	binary->table = table;
+	binary->older = table->newest;
+	table->newest = binary;
+	binary->anchor_name = "";
 	binary->start = file->start;
 	binary->size = file->size;
 	binary->symtab.demangles = !table->options->no_demangle && identity->kind != DSO_JIT;
@@ -227,67 +274,11 @@ struct dso *dso_table__place(struct dso_table *table, const struct mapped_file *
 	if (!placed->binary)
 		placed->binary = new_binary(table, file, &identity);
 	if (identity.kind == DSO_KERNEL && starts_with(file->path, KERNEL_NAME)) {
+		table->kernel = placed->binary;
 		placed->binary->anchor_name = intern(table, file->path + strlen(KERNEL_NAME));
 		placed->binary->anchor_address = file->pgoff;
 	}
+	placed->binary->is_executable |= !!(file->prot & PROT_EXEC);
 	*bias = bias_of(file, identity.kind);
 	return &placed->binary->dso;
-}
-
-#define MAX_NAMED_PER_PROBLEM 8
-
-static const struct {
-	const char *what;
-	const char *advice;
-} problems[NR_PROBLEMS] = {
-	[PROBLEM_MISSING] = { "is missing", "--symfs DIR, or unpack a 'perf archive' in ~/.debug" },
-	[PROBLEM_UNREADABLE] = { "cannot be read", "--symfs DIR, or change the permissions" },
-	[PROBLEM_CHANGED] = { "has changed since it was recorded",
-			      "--symfs DIR, or unpack a 'perf archive' in ~/.debug" },
-	[PROBLEM_OTHER_KERNEL] = { "is not known to be the running kernel",
-				   "--kallsyms FILE or --vmlinux FILE" },
-	[PROBLEM_HIDDEN_KERNEL] = { "has its addresses hidden by kernel.kptr_restrict",
-				    "--vmlinux FILE, or --kallsyms with a copy made by root" },
-};
-
-static int compare_strings(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static char *describe_binary(const struct binary *binary)
-{
-	struct build_id id = binary__recorded_id(binary);
-
-	return must_asprintf("No symbols: %s%s%s%s %s", binary->dso.path,
-			     id.size ? " (build id " : "", build_id__text(&id).hex,
-			     id.size ? ")" : "", problems[binary->problem].what);
-}
-
-static void describe_problem(struct dso_table *table, enum binary_problem problem, strings_t *lines)
-{
-	strings_t found = { 0 };
-
-	for (size_t i = 0; i < table->binaries.count; i++) {
-		const struct placed *placed = table__at(&table->binaries, i);
-
-		if (placed->binary->problem == problem)
-			vec__push(&found, describe_binary(placed->binary));
-	}
-	vec__sort(&found, compare_strings);
-	for (size_t i = 0; i < min_u64(found.count, MAX_NAMED_PER_PROBLEM); i++)
-		vec__push(lines, must_strdup(found.at[i]));
-	if (found.count > MAX_NAMED_PER_PROBLEM)
-		vec__push(lines, must_asprintf("  The same goes for %zu more.",
-					       found.count - MAX_NAMED_PER_PROBLEM));
-	if (found.count)
-		vec__push(lines,
-			  must_asprintf("  To supply symbols, use %s.", problems[problem].advice));
-	strings__free(&found);
-}
-
-void dso_table__describe_problems(struct dso_table *table, strings_t *lines)
-{
-	for (enum binary_problem problem = PROBLEM_MISSING; problem < NR_PROBLEMS; problem++)
-		describe_problem(table, problem, lines);
 }

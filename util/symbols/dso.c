@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "util/symbols/binary.h"
+#include "util/base/file.h"
+#include "util/symbols/debug-info.h"
 #include "util/symbols/elf-symbols.h"
 
 const struct elf_file *binary__file_with(const struct binary *binary, const char *section)
@@ -23,17 +24,40 @@ static void read_program(struct binary *binary)
 	symtab__add_plt(&binary->symtab, binary->image);
 }
 
+static void read_jit_map(struct binary *binary)
+{
+	char *path = must_asprintf("%s%s", binary->table->symfs, binary->dso.path);
+
+	binary->text = file__read_all(path, NULL) ?: file__read_all(binary->dso.path, NULL);
+	symtab__add_jit_map(&binary->symtab, binary->text);
+	free(path);
+}
+
+static void name_after_itself(struct binary *binary)
+{
+	symtab__add(&binary->symtab, 0, binary->size, binary->dso.path, STT_FUNC, STB_GLOBAL);
+}
+
 void binary__read_symbols(struct binary *binary)
 {
+	static void (*const readers[])(struct binary * binary) = {
+		[DSO_FILE] = read_program,	     [DSO_JIT] = read_jit_map,
+		[DSO_VDSO] = read_program,	     [DSO_KERNEL] = kernel__read_symbols,
+		[DSO_MODULE] = module__read_symbols, [DSO_KSYMBOL] = name_after_itself,
+	};
+
+	if (!readers[binary->dso.kind])
+		return;
 	binary__need_files(binary);
 	pthread_mutex_lock(&binary->lock);
-	read_program(binary);
+	readers[binary->dso.kind](binary);
 	symtab__seal(&binary->symtab);
 	pthread_mutex_unlock(&binary->lock);
 }
 
 void binary__free(struct binary *binary)
 {
+	debug_info__free(binary->debug_info);
 	symtab__free(&binary->symtab);
 	elf_file__close(binary->image);
 	elf_file__close(binary->debug);
@@ -62,4 +86,22 @@ bool dso__is_bss(struct dso *dso, u64 address)
 	binary__need_files(binary);
 	segment = binary->image ? elf_file__segment(binary->image, address) : NULL;
 	return segment && address - segment->offset >= segment->file_size;
+}
+
+bool binary__to_vaddr(const struct binary *binary, u64 address, u64 *vaddr)
+{
+	if (!binary->image)
+		return false;
+	if (binary->dso.kind != DSO_KERNEL)
+		return elf_file__to_vaddr(binary->image, address, vaddr);
+	*vaddr = address - binary->shift;
+	return true;
+}
+
+u64 dso__virtual_address(struct dso *dso, u64 address)
+{
+	u64 vaddr;
+
+	binary__need_files(binary__of(dso));
+	return binary__to_vaddr(binary__of(dso), address, &vaddr) ? vaddr : address;
 }

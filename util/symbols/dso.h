@@ -91,3 +91,17 @@ struct source_line {
 };
 
 bool dso__find_source_line(struct dso *dso, u64 address, struct source_line *line);
+
+struct inline_frame {
+	const char *name; /* demangled like a symbol's; lasts as long as the table */
+	struct source_line line;
+};
+
+/*
+ * The functions inlined at a dso address, innermost first, and last the function that holds them,
+ * each with the line that it has reached. Returns how many: 0 if nothing is inlined there.
+ */
+size_t dso__find_inlines(struct dso *dso, u64 address, struct inline_frame *frames, size_t most);
+
+/* What objdump calls a dso address; the address itself if the binary cannot be read. */
+u64 dso__virtual_address(struct dso *dso, u64 address);

@@ -49,8 +49,7 @@ static struct elf_file *describe(Elf *elf, const char *path)
 
 static Elf *begin_plain(int fd)
 {
-	/* Private and writable, because relocating a module's DWARF writes to it. */
-	return elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	return elf_begin(fd, ELF_C_READ_MMAP, NULL);
 }
 
 /* Closes `fd`. */
@@ -139,6 +138,12 @@ bool elf_file__has_section(const struct elf_file *file, const char *name)
 	struct section section;
 
 	return elf_file__section(file, name, &section);
+}
+
+bool elf_file__has_dwarf(const struct elf_file *file)
+{
+	return elf_file__has_section(file, ".debug_info") ||
+	       elf_file__has_section(file, ".zdebug_info");
 }
 
 const u8 *elf_file__contents(const struct elf_file *file, const struct section *section)

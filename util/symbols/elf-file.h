@@ -47,6 +47,7 @@ bool elf_file__section_at(const struct elf_file *file, size_t index, struct sect
 /* Finds a section whose contents are in the file. */
 bool elf_file__section(const struct elf_file *file, const char *name, struct section *section);
 bool elf_file__has_section(const struct elf_file *file, const char *name);
+bool elf_file__has_dwarf(const struct elf_file *file);
 /* A section's `sh_size` bytes as they are in the file, or NULL if they are not all there. */
 const u8 *elf_file__contents(const struct elf_file *file, const struct section *section);
 
