@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a record's data source packet and events to perf's data_src. */
+#pragma once
+
+#include "util/arm-spe/metadata.h"
+#include "util/arm-spe/operation.h"
+
+/* Stands for no packet, and for any value that no CPU gives a meaning. */
+#define SPE_NO_SOURCE 31
+
+enum spe_access {
+	SPE_ACCESS_NONE,
+	SPE_ACCESS_LOAD,
+	SPE_ACCESS_STORE,
+	SPE_ACCESS_ARITHMETIC, /* SIMD operations are memory samples too */
+};
+
+enum spe_access spe_op__access(struct spe_op op);
+
+/* All that data_src depends on, in one word so that results can be remembered. */
+union spe_evidence {
+	struct {
+		u32 events;
+		u8 source;
+		u8 access;
+		u8 dialect;
+	};
+	u64 word;
+};
+
+#define SPE_EVIDENCE_EVENTS                                                                        \
+	(SPE_EVENT_L1D_ACCESS | SPE_EVENT_L1D_REFILL | SPE_EVENT_TLB_ACCESS | SPE_EVENT_TLB_WALK | \
+	 SPE_EVENT_LLC_ACCESS | SPE_EVENT_LLC_MISS | SPE_EVENT_REMOTE_ACCESS |                     \
+	 SPE_EVENT_L2D_ACCESS | SPE_EVENT_L2D_MISS | SPE_EVENT_DATA_MODIFIED |                     \
+	 SPE_EVENT_RECENTLY_FETCHED | SPE_EVENT_DATA_SNOOPED)
+
+/* How to read the CPU's records: its table of sources, and whether it reports snoops. */
+u8 spe_cpu__dialect(const struct spe_cpu *cpu);
+
+/* 0 for what is no memory sample. */
+u64 spe_evidence__data_src(union spe_evidence evidence);

@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Reading records without walking their packets. A trace repeats a few layouts: the same headers
+ * at the same offsets. The layouts of records that were walked are remembered, with the few
+ * offsets (probes) at which they differ. The bytes at the probes pick a layout with no branch to
+ * mispredict, one masked compare confirms it, and the fields then lie at known offsets.
+ */
+#pragma once
+
+#include "util/arm-spe/walker.h"
+
+#define SPE_MAX_LAYOUTS 64
+/* Most records fit one block, and a remembered one has at most two. */
+#define SPE_BLOCK_SIZE 64
+#define SPE_MAX_LAYOUT_SIZE (2 * SPE_BLOCK_SIZE)
+
+struct spe_layout {
+	u8 headers[SPE_MAX_LAYOUT_SIZE];
+	u8 is_header[SPE_MAX_LAYOUT_SIZE]; /* 0xff or 0 */
+	u64 mask[NR_SPE_FIELDS];	   /* 0 for an absent field */
+	u8 offset[NR_SPE_FIELDS];
+	u32 present;
+};
+
+/* One thread's memory of layouts. Starts zeroed. */
+struct spe_layouts {
+	u64 known; /* a bit for each layout */
+	u32 nr_probes;
+	u32 nr_turned_away;
+	bool any_is_long;
+	u8 size[SPE_MAX_LAYOUTS];
+	u8 probe[SPE_MAX_LAYOUTS];
+	struct spe_layout layout[SPE_MAX_LAYOUTS];
+	u64 allowed[SPE_MAX_LAYOUTS][256]; /* by probe and the byte there: the layouts it may be */
+};
+
+/* A record where it lies. */
+struct spe_view {
+	const u8 *data;
+	const struct spe_layout *layout;
+	u32 present;
+};
+
+/* The payload, or 0 if the record has no such packet. */
+static inline u64 spe_view__field(const struct spe_view *view, enum spe_field field)
+{
+	return spe_load(view->data + view->layout->offset[field]) & view->layout->mask[field];
+}
+
+static inline bool spe_view__has(const struct spe_view *view, enum spe_field field)
+{
+	return view->present & BIT(field);
+}
+
+struct spe_view spe_record__view(const struct spe_record *record);
+
+/* Starts afresh if the memory is full of layouts that the trace has left behind. Ends all views. */
+void spe_layouts__review(struct spe_layouts *layouts);
+/* Walks the next record, and remembers its layout if it is a new one. */
+bool spe_layouts__walk(struct spe_layouts *layouts, struct spe_walker *walker,
+		       struct spe_bytes *bytes);
+
+typedef u64 spe_vector __attribute__((vector_size(16), aligned(1)));
+
+static ALWAYS_INLINE bool spe_layout__block_matches(const struct spe_layout *layout, const u8 *data,
+						    size_t start)
+{
+	const spe_vector *bytes = (const void *)(data + start);
+	const spe_vector *headers = (const void *)(layout->headers + start);
+	const spe_vector *is_header = (const void *)(layout->is_header + start);
+	spe_vector difference = { 0 };
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < SPE_BLOCK_SIZE / sizeof(spe_vector); i++)
+		difference |= (bytes[i] ^ headers[i]) & is_header[i];
+	return !(difference[0] | difference[1]);
+}
+
+/* Enough to compare a layout, and to load eight bytes for its last field. */
+static inline bool spe_bytes__have_room(const struct spe_bytes *bytes)
+{
+	return bytes->end - bytes->at >= SPE_MAX_LAYOUT_SIZE + 8;
+}
+
+/* Advances past the record at the start of the bytes, if its layout is a remembered one. */
+static ALWAYS_INLINE bool spe_layouts__match(const struct spe_layouts *layouts,
+					     struct spe_bytes *bytes, struct spe_view *view)
+{
+	const u8 *data = bytes->at;
+	u64 candidates = layouts->known;
+	const struct spe_layout *layout;
+	size_t index;
+
+	for (size_t i = 0; i < layouts->nr_probes; i++)
+		candidates &= layouts->allowed[i][data[layouts->probe[i]]];
+	if (unlikely(!candidates))
+		return false;
+	index = __builtin_ctzl(candidates);
+	layout = &layouts->layout[index];
+	if (unlikely(!spe_layout__block_matches(layout, data, 0)))
+		return false;
+	if (layouts->any_is_long && !spe_layout__block_matches(layout, data, SPE_BLOCK_SIZE))
+		return false;
+	*view = (struct spe_view){ data, layout, layout->present };
+	bytes->at += layouts->size[index];
+	return true;
+}
+
+/*
+ * Advances past the next whole record, as spe_walker__next() does for a walker that is between
+ * records. One that has to be walked is copied to `spare`, which the view then refers to.
+ */
+static ALWAYS_INLINE bool spe_layouts__next(struct spe_layouts *layouts, struct spe_walker *walker,
+					    struct spe_bytes *bytes, struct spe_record *spare,
+					    struct spe_view *view)
+{
+	struct spe_bytes rest;
+	bool found;
+
+	if (likely(spe_bytes__have_room(bytes))) {
+		/* The processor's own prefetching stops at each page. */
+		__builtin_prefetch(bytes->at + 16 * SPE_BLOCK_SIZE);
+		if (!*bytes->at)
+			bytes->at = spe_skip_padding(bytes->at, bytes->end);
+		if (likely(spe_bytes__have_room(bytes) && spe_layouts__match(layouts, bytes, view)))
+			return true;
+	}
+	/* Through a copy, so that the caller's bytes can stay in registers. */
+	rest = *bytes;
+	found = spe_layouts__walk(layouts, walker, &rest);
+	bytes->at = rest.at;
+	*spare = walker->record;
+	*view = spe_record__view(spare);
+	return found;
+}

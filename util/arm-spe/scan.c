@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/arm-spe/scan.h"
+
+/* Room for a few records. */
+#define GUESS_WINDOW 512
+
+static struct spe_bytes bytes_of(const struct spe_piece *piece)
+{
+	return (struct spe_bytes){ piece->data, piece->data + piece->size,
+				   piece->offset + piece->size };
+}
+
+struct spe_piece spe_piece__part(const struct spe_piece *piece, size_t start, size_t end)
+{
+	return (struct spe_piece){ piece->data + start, end - start, piece->position + start,
+				   piece->offset + start, piece->origin };
+}
+
+/* A record starts with its PC, in which bits 59:56 are zero, and names an operation. */
+static bool appears_to_start_record(struct spe_bytes bytes)
+{
+	struct spe_walker walker = { 0 };
+	bool whole = spe_walker__next(&walker, &bytes);
+
+	return !walker.damaged_records && !(le64toh(walker.record.field[SPE_PC]) >> 56 & 0xf) &&
+	       (!whole || walker.record.present & BIT(SPE_OPERATION));
+}
+
+bool spe_piece__guess_start(const struct spe_piece *piece, size_t *start)
+{
+	const u8 *first = spe_skip_padding(piece->data, piece->data + piece->size);
+	struct spe_piece window =
+		spe_piece__part(piece, 0, min_u64(piece->size, first - piece->data + GUESS_WINDOW));
+	struct spe_bytes bytes = bytes_of(&window);
+
+	*start = 0;
+	for (bytes.at = first; bytes.at < bytes.end; bytes.at++) {
+		if (*bytes.at == SPE_PC_HEADER && appears_to_start_record(bytes)) {
+			*start = bytes.at - piece->data;
+			return true;
+		}
+	}
+	return false;
+}
+
+static struct chunk begin_chunk(const struct spe_piece *piece, const u8 *at, bool walked)
+{
+	size_t start = at - piece->data;
+	union spe_chunk_detail detail = { .origin = piece->origin,
+					  .offset = (piece->offset + start) % SPE_MAX_PACKET_SIZE,
+					  .walked = walked };
+
+	return (struct chunk){ .data = at,
+			       .position = piece->position + start,
+			       .detail = detail.word };
+}
+
+/* The record began in an earlier piece, whose memory may be gone by now. */
+static void finish_record(const struct spe_piece *piece, const struct spe_trace *trace,
+			  struct spe_walker *walker, struct spe_bytes *bytes, chunks_t *chunks)
+{
+	struct chunk chunk;
+
+	if (!spe_walker__next(walker, bytes))
+		return;
+	chunk = begin_chunk(piece, bytes->at - 1, true);
+	chunk.data = must_memdup(&walker->record, sizeof(walker->record));
+	chunk.first_time = chunk.last_time =
+		spe_clock__time(&trace->clock, le64toh(walker->record.field[SPE_TIMESTAMP]));
+	chunk.ordinal = 1;
+	vec__push(chunks, chunk);
+}
+
+static void scan_chunk(struct chunk *chunk, struct spe_clock clock, struct spe_layouts *layouts,
+		       struct spe_walker *walker, struct spe_bytes *rest)
+{
+	struct spe_bytes bytes = *rest;
+	const u8 *limit = bytes.at + min_u64(bytes.end - bytes.at, CHUNK_SIZE), *end = bytes.at;
+	u64 count = 0, before_first = UINT64_MAX, last = 0;
+	struct spe_record spare;
+	struct spe_view view;
+
+	while (bytes.at < limit && spe_layouts__next(layouts, walker, &bytes, &spare, &view)) {
+		u64 time = spe_clock__time(&clock, spe_view__field(&view, SPE_TIMESTAMP));
+
+		/* The time 0 of a record that has none wraps around, and so does not count. */
+		before_first = min_u64(before_first, time - 1);
+		last = max_u64(last, time);
+		end = bytes.at;
+		count++;
+	}
+	chunk->size = end - chunk->data;
+	chunk->first_time = before_first + 1;
+	chunk->last_time = last;
+	chunk->ordinal = count;
+	rest->at = bytes.at;
+}
+
+void spe_piece__scan(const struct spe_piece *piece, const struct spe_trace *trace,
+		     unsigned int worker, struct spe_walker *walker, chunks_t *chunks)
+{
+	struct spe_bytes bytes = bytes_of(piece);
+
+	if (spe_walker__unfinished(walker) || walker->spoiled)
+		finish_record(piece, trace, walker, &bytes, chunks);
+	while (bytes.at < bytes.end) {
+		struct chunk chunk = begin_chunk(piece, bytes.at, false);
+
+		scan_chunk(&chunk, trace->clock, spe_trace__layouts(trace, worker), walker, &bytes);
+		if (chunk.ordinal)
+			vec__push(chunks, chunk);
+	}
+}
