@@ -137,11 +137,7 @@ static void scan_segments(void *context, size_t task, unsigned int worker)
 		const struct spe_piece *piece = &segment->buffer.piece;
 		struct spe_piece rest;
 
-		/* Padding alone can be left to this worker. */
-		if (spe_piece__guess_start(piece, &segment->start) &&
-		    spe_skip_padding(piece->data, piece->data + segment->start) ==
-			    piece->data + segment->start)
-			segment->start = 0;
+		spe_piece__guess_start(piece, &segment->start);
 		rest = spe_piece__part(piece, segment->start, piece->size);
 		spe_piece__scan(&rest, cutter->trace, worker, &segment->walker, &segment->chunks);
 	}

@@ -289,7 +289,7 @@ static ALWAYS_INLINE size_t split_sample(struct spe_decoder *decoder, size_t cou
 	data = choose(differs && decoder->needs & BIT(COL_ADDR), data, 0);
 	count = add_sample(decoder, count, view, position, data);
 	*mask ^= data;
-	if (unlikely((*mask & itrace->branch_mask) * spe_view__has(view, SPE_PHYSICAL_ADDRESS))) {
+	if (unlikely(choose(spe_view__has(view, SPE_PHYSICAL_ADDRESS), *mask & itrace->branch_mask, 0))) {
 		count = add_sample(decoder, count, view, position, itrace->branch_mask);
 		*mask ^= itrace->branch_mask;
 	}

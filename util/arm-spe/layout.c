@@ -54,9 +54,8 @@ static void allow_layout(struct spe_layouts *layouts, size_t probe, size_t index
 }
 
 /*
- * Adds a probe unless one tells the newest layout from the other already. Two layouts have their
- * headers in the same places up to the first that differs, so there is an offset to probe. Only
- * the layouts that share the longest start with the newest can need one, and the same one.
+ * Probes the first header in which two layouts differ; up to there their packets are the same.
+ * These are the forks of a tree whose leaves are the layouts, so there are fewer probes than those.
  */
 static void tell_apart(struct spe_layouts *layouts, size_t newest, size_t other)
 {

@@ -14,7 +14,7 @@ struct spe_piece {
 
 struct spe_piece spe_piece__part(const struct spe_piece *piece, size_t start, size_t end);
 
-/* Looks near the start of a piece for what appears to be the beginning of a record. */
+/* Looks in the first bytes for what appears to begin a record. If nothing does, `start` is 0. */
 bool spe_piece__guess_start(const struct spe_piece *piece, size_t *start);
 
 /*
