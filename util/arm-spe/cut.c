@@ -80,7 +80,8 @@ void spe_cutter__free(struct spe_cutter *cutter)
 static u32 find_origin(struct spe_trace *trace, s32 cpu, s32 tid)
 {
 	u32 known = trace->origins.count;
-	struct spe_origin *origin = table__get(&trace->origins, (u64[]){ load_u64((s32[]){ cpu, tid }) });
+	struct spe_origin *origin =
+		table__get(&trace->origins, (u64[]){ load_u64((s32[]){ cpu, tid }) });
 
 	if (trace->origins.count > known) {
 		struct spe_cpu description = spe_metadata__cpu(&trace->metadata, cpu);
@@ -112,7 +113,8 @@ void spe_cutter__add_buffer(struct spe_cutter *cutter, const struct record *auxt
 	piece = (struct spe_piece){ (const u8 *)auxtrace + auxtrace->size, size,
 				    position + auxtrace->size, header.offset,
 				    find_origin(cutter->trace, header.cpu, header.tid) };
-	stream = table__get(&cutter->streams, (u64[]){ load_u64((u32[]){ header.idx, header.cpu }) });
+	stream = table__get(&cutter->streams,
+			    (u64[]){ load_u64((u32[]){ header.idx, header.cpu }) });
 	if (stream->last_buffer)
 		drop_padding(&cutter->buffers.at[stream->last_buffer - 1].piece, header.offset);
 	vec__push(&cutter->buffers,

@@ -75,8 +75,7 @@ static const struct {
 	{ SPE_CPU_MODEL(0x41, 0xd82), COMMON }, /* Cortex-X4 */
 	{ SPE_CPU_MODEL(0x41, 0xd85), COMMON }, /* Cortex-X925 */
 	{ SPE_CPU_MODEL(0x4e, 0x010), COMMON }, /* NVIDIA Olympus */
-	{ SPE_CPU_MODEL(0xc0, 0xac4), AMPERE_ONE },
-	{ SPE_CPU_MODEL(0x48, 0xd06), HIP12 },
+	{ SPE_CPU_MODEL(0xc0, 0xac4), AMPERE_ONE }, { SPE_CPU_MODEL(0x48, 0xd06), HIP12 },
 };
 
 /* A rule holds if, of its `tested` events, exactly the `wanted` ones happened. The first wins. */
@@ -104,12 +103,9 @@ static const struct rule load_levels[] = {
 
 /* The farthest cache that was reached. */
 static const struct rule store_levels[] = {
-	{ ON(LLC_MISS), MISS(L3, L3) },
-	{ ON(LLC_ACCESS), HIT(L3, L3) },
-	{ ON(L2D_MISS), MISS(L2, L2) },
-	{ ON(L2D_ACCESS), HIT(L2, L2) },
-	{ ON(L1D_REFILL), MISS(L1, L1) },
-	{ ON(L1D_ACCESS), HIT(L1, L1) },
+	{ ON(LLC_MISS), MISS(L3, L3) },	  { ON(LLC_ACCESS), HIT(L3, L3) },
+	{ ON(L2D_MISS), MISS(L2, L2) },	  { ON(L2D_ACCESS), HIT(L2, L2) },
+	{ ON(L1D_REFILL), MISS(L1, L1) }, { ON(L1D_ACCESS), HIT(L1, L1) },
 	{ OTHERWISE, LEVEL(NA, NA) },
 };
 

@@ -113,7 +113,8 @@ static ALWAYS_INLINE u64 value_of(struct spe_decoder *decoder, size_t i, enum co
 	case COL_TIME:
 		return spe_clock__time(&decoder->trace->clock, field_of(decoder, i, SPE_TIMESTAMP));
 	case COL_ADDR:
-		return choose(mask_of(decoder, i) & (itrace->branch_mask | itrace->instructions_mask),
+		return choose(mask_of(decoder, i) &
+				      (itrace->branch_mask | itrace->instructions_mask),
 			      spe_address__of_code(field_of(decoder, i, SPE_TARGET)),
 			      spe_address__of_data(field_of(decoder, i, SPE_VIRTUAL_ADDRESS)));
 	case COL_PHYS_ADDR:
@@ -231,8 +232,8 @@ static void fill_threads(struct spe_decoder *decoder)
 
 static void fill_columns(struct spe_decoder *decoder)
 {
-	columns_t done = BIT(COL_EVENTS) | BIT(COL_POSITION) | BIT(COL_STEP) | BIT(COL_PID) |
-			 BIT(COL_TID);
+	columns_t done =
+		BIT(COL_EVENTS) | BIT(COL_POSITION) | BIT(COL_STEP) | BIT(COL_PID) | BIT(COL_TID);
 
 	done |= fill_from_records(decoder, COL_IP);
 	done |= fill_from_records(decoder, COL_CPUMODE);
@@ -289,7 +290,8 @@ static ALWAYS_INLINE size_t split_sample(struct spe_decoder *decoder, size_t cou
 	data = choose(differs && decoder->needs & BIT(COL_ADDR), data, 0);
 	count = add_sample(decoder, count, view, position, data);
 	*mask ^= data;
-	if (unlikely(choose(spe_view__has(view, SPE_PHYSICAL_ADDRESS), *mask & itrace->branch_mask, 0))) {
+	if (unlikely(choose(spe_view__has(view, SPE_PHYSICAL_ADDRESS), *mask & itrace->branch_mask,
+			    0))) {
 		count = add_sample(decoder, count, view, position, itrace->branch_mask);
 		*mask ^= itrace->branch_mask;
 	}

@@ -60,8 +60,8 @@ static void describe_operation(const struct spe_packet *packet, struct text *out
 	};
 	/* By the bits of enum spe_op_flag. */
 	static const char *const flags[] = {
-		"LD", "ST",    " AT",	" EXCL", " AR",	 " ASE",   " FP",     " PRED",
-		" SG", " COMM", " COND", " IND",	 " GCS", " CR-BL", " CR-RET", " CR-NON-BL-RET",
+		"LD",  "ST",	" AT",	 " EXCL", " AR",  " ASE",   " FP",     " PRED",
+		" SG", " COMM", " COND", " IND",  " GCS", " CR-BL", " CR-RET", " CR-NON-BL-RET",
 	};
 	struct spe_op op = spe_op__decode(packet->value);
 	unsigned int direction = op.flags & (SPE_OP_LOAD | SPE_OP_STORE);

@@ -226,8 +226,9 @@ static void print_simd(UNUSED const struct field_use *use, const struct field_va
 		       struct text *out)
 {
 	static const char *const predicates[] = {
-		[PREDICATE_NONE] = "[.] ", [PREDICATE_PARTIAL] = "[p] ",  [PREDICATE_EMPTY] = "[e] ",
-		[PREDICATE_FULL] = "[f] ", [PREDICATE_DISABLED] = "[d] ",
+		[PREDICATE_NONE] = "[.] ",     [PREDICATE_PARTIAL] = "[p] ",
+		[PREDICATE_EMPTY] = "[e] ",    [PREDICATE_FULL] = "[f] ",
+		[PREDICATE_DISABLED] = "[d] ",
 	};
 	static const char *const extensions[] = {
 		[SPE_SIMD_SVE] = "SVE",

@@ -49,7 +49,7 @@ static bool take_number(const char **text, u64 *number)
 {
 	char *end;
 
-	if (!isdigit((u8)**text))
+	if (!isdigit((u8) * *text))
 		return false;
 	*number = strtoul(*text, &end, 10);
 	*text = end;

@@ -9,8 +9,8 @@
 #define ITRACE_EVENT_LIMIT (SPE_EVENT_REMOTE_ACCESS << 1)
 
 struct itrace {
-	u32 kinds;	     /* a bit for each event that can be made */
-	u64 period;	     /* of every sample; above 1, only each such record is kept */
+	u32 kinds;	       /* a bit for each event that can be made */
+	u64 period;	       /* of every sample; above 1, only each such record is kept */
 	u64 branch_stack_size; /* 0 without `l` */
 
 	/* Set by itrace__add_events(). The masks are those of event_set__of(). */

@@ -7,8 +7,18 @@
 
 #define CPU_MAGIC 0x1010101010101010
 
-enum { V1_PMU_TYPE, V1_PER_CPU, V1_WORDS };
-enum { HEADER_VERSION, HEADER_LENGTH, HEADER_PMU_TYPE, HEADER_NR_CPUS, HEADER_WORDS };
+enum {
+	V1_PMU_TYPE,
+	V1_PER_CPU,
+	V1_WORDS
+};
+enum {
+	HEADER_VERSION,
+	HEADER_LENGTH,
+	HEADER_PMU_TYPE,
+	HEADER_NR_CPUS,
+	HEADER_WORDS
+};
 enum {
 	CPU_MARK,
 	CPU_NUMBER,
@@ -70,7 +80,8 @@ static int parse_cpus(struct spe_metadata *metadata, struct words *words, u64 co
 
 	for (u64 i = 0; i < count; i++) {
 		if (!take_cpu(words, &cpu))
-			return error__set(err, "the SPE metadata is damaged at CPU entry %lu of %lu",
+			return error__set(err,
+					  "the SPE metadata is damaged at CPU entry %lu of %lu",
 					  i + 1, count);
 		vec__push(&metadata->cpus,
 			  (struct spe_cpu){ .number = word_at(&cpu, CPU_NUMBER),
@@ -155,9 +166,9 @@ void spe_metadata__dump(const struct record *auxtrace_info, struct text *out)
 		{ "  CPU number", false },
 	};
 	static const struct label cpu_labels[CPU_WORDS] = {
-		{ "    Magic", true },	      { "    CPU #", false },
+		{ "    Magic", true },		{ "    CPU #", false },
 		{ "    Num of params", false }, { "    MIDR", true },
-		{ "    PMU Type", false },      { "    Min Interval", false },
+		{ "    PMU Type", false },	{ "    Min Interval", false },
 		{ "    Event Filter", true },
 	};
 	struct words words = words_of(auxtrace_info), header, cpu;
