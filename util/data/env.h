@@ -80,6 +80,7 @@ struct env {
 	u32 nr_cpus;		    /* one more than the highest CPU number */
 	u32 nr_nodes;		    /* one more than the highest node number */
 	VEC(struct cpu_place) cpus; /* by CPU number; see env__cpu() */
+	bool has_cores;		    /* and sockets */
 	u32 cacheline_size; /* never 0: the architecture's usual one if the file does not say */
 	VEC(struct memory_node) memory_nodes;
 	u64 memory_block_size;

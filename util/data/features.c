@@ -110,14 +110,21 @@ static struct cpu_place *place_of(struct env *env, u32 cpu)
 	return &env->cpus.at[cpu];
 }
 
+/*
+ * Old sections end after the lists of each socket's and each core's CPUs. We tell as perf does, by
+ * counting every string as padded in perf's way, which other writers do not follow.
+ */
 static void read_cpu_topology(struct env *env, struct bytes section)
 {
-	/* The lists of each socket's CPUs and of each core's come first. */
+	u64 size = section.left, lists_size = 2 * sizeof(u32);
+
 	for (int list = 0; list < 2; list++)
 		for (u32 left = bytes__count(&section, STRING_LEAST); left; left--)
-			bytes__string(&section);
-	if (section.left / (2 * sizeof(u32)) < env->nr_cpus)
+			lists_size +=
+				sizeof(u32) + align_up(bytes__string(&section).length + 1, 64);
+	if (size <= lists_size || section.left / (2 * sizeof(u32)) < env->nr_cpus)
 		return;
+	env->has_cores = true;
 	for (u32 cpu = 0; cpu < env->nr_cpus; cpu++) {
 		place_of(env, cpu)->core = bytes__u32(&section);
 		place_of(env, cpu)->socket = bytes__u32(&section);
@@ -322,7 +329,7 @@ static void read_groups(struct event_list *events, struct bytes section)
 		next = first + count;
 		leader = events->all.at[first];
 		leader->nr_members = count;
-		if (strncmp(name.start, "{anon_group}", name.length))
+		if (strncmp(name.start, "{anon_group}", name.length) != 0)
 			leader->group_name = must_strndup(name.start, name.length);
 		for (u64 i = first; i < next; i++)
 			events->all.at[i]->leader = leader;

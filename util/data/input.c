@@ -29,6 +29,8 @@ int input__open(struct input *input, int fd, bool force, struct error *err)
 	uid_t owner;
 
 	*input = (struct input){ .fd = fd };
+	if (fd < 0 && errno == EINVAL)
+		return error__set(err, "it is not a regular file");
 	if (fd < 0 || fstat(fd, &input->status))
 		return fail_with_errno(err);
 	owner = input->status.st_uid;

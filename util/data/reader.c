@@ -91,7 +91,7 @@ static int open_directory(struct reader *reader, struct error *err)
 	first->path = must_asprintf("%s/data", reader->path);
 	if (!input__open(&first->input, file__open_regular(first->path), reader->force, err))
 		return add_data_files(reader, err);
-	if (err->code == ENOENT || err->code == EISDIR || err->code == EINVAL)
+	if (err->code == ENOENT || err->code == EISDIR)
 		error__set(err, "it is a directory with no file 'data', so not a recording");
 	return -1;
 }

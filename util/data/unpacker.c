@@ -75,12 +75,14 @@ static void drop_piece(struct unpacker *unpacker, struct text *out, size_t whole
 static int drain(struct unpacker *unpacker, struct text *out, size_t whole, struct error *err)
 {
 	ZSTD_outBuffer room = { text__room(out, STEP_SIZE), STEP_SIZE, 0 };
+	size_t start = unpacker->piece.pos;
 
 	if (ZSTD_isError(ZSTD_decompressStream(unpacker->zstd, &room, &unpacker->piece))) {
 		drop_piece(unpacker, out, whole);
 		return 1;
 	}
 	out->length += room.pos;
+	unpacker->packed_size += unpacker->piece.pos - start;
 	unpacker->unpacked_size += room.pos;
 	unpacker->draining = room.pos == room.size || unpacker->piece.pos < unpacker->piece.size;
 	if (unpacker->unpacked_size > EXPANSION_ALLOWANCE + MAX_EXPANSION * unpacker->packed_size)
@@ -100,7 +102,6 @@ static void start_piece(struct unpacker *unpacker, const u8 *record, size_t size
 	if (record__peek(record, unpacker->swapped).type == RECORD_COMPRESSED2)
 		stated = bytes__u64(&body);
 	unpacker->piece = (ZSTD_inBuffer){ body.at, min_u64(stated, body.left), 0 };
-	unpacker->packed_size += unpacker->piece.size;
 	unpacker->draining = unpacker->piece.size;
 }
 

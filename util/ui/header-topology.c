@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sections that only -I shows. */
+#include "util/base/ranges.h"
 #include "util/data/features.h"
 #include "util/ui/header-sections.h"
 
@@ -32,9 +33,9 @@ void print_cpu_topology(struct section_view *view)
 	struct bytes sockets = take_list(&view->section), threads = take_list(&view->section);
 	struct bytes rest = view->section, nr_cpus = view->env->features[FEATURE_NRCPUS];
 	u64 count = bytes__u32(&nr_cpus);
-	bool has_places = bytes__take(&rest, count * 2 * sizeof(u32));
+	bool has_places = view->env->has_cores && bytes__take(&rest, count * 2 * sizeof(u32));
 	struct bytes dies = take_list(&rest), peek = dies;
-	bool has_dies = bytes__u32(&peek) && rest.left >= count * sizeof(u32);
+	bool has_dies = has_places && bytes__u32(&peek) && rest.left >= count * sizeof(u32);
 
 	print_siblings(view, "sockets", sockets);
 	if (has_dies)
@@ -53,6 +54,31 @@ void print_cpu_topology(struct section_view *view)
 	}
 }
 
+static void append_range(struct text *out, bool is_first, u64 first, u64 last)
+{
+	text__printf(out, "%s%lu", is_first ? "" : ",", first);
+	if (last > first)
+		text__printf(out, "-%lu", last);
+}
+
+/* In its shortest spelling: "0,1,2-2" is "0-2". */
+static void append_cpu_list(struct text *out, struct substring cpus)
+{
+	char *list = must_strndup(cpus.start, cpus.length);
+	ranges_t ranges = { 0 };
+	struct error ignored;
+
+	ranges__parse(&ranges, list, &ignored);
+	for (size_t start = 0, end; start < ranges.count; start = end) {
+		end = start + 1;
+		while (end < ranges.count && ranges.at[end].first == ranges.at[end - 1].last + 1)
+			end++;
+		append_range(out, !start, ranges.at[start].first, ranges.at[end - 1].last);
+	}
+	vec__free(&ranges);
+	free(list);
+}
+
 void print_numa_topology(struct section_view *view)
 {
 	for (u32 left = bytes__count(&view->section, sizeof(u64)); left; left--) {
@@ -60,8 +86,9 @@ void print_numa_topology(struct section_view *view)
 
 		section_view__line(view, "node%u meminfo  : total = %lu kB, free = %lu kB",
 				   node.number, node.total_kb, node.free_kb);
-		section_view__line(view, "node%u cpu list : %.*s", node.number,
-				   SUBSTRING(node.cpus));
+		text__printf(view->out, "# node%u cpu list : ", node.number);
+		append_cpu_list(view->out, node.cpus);
+		section_view__end_line(view);
 	}
 }
 
@@ -91,11 +118,8 @@ static void print_memory_node(struct section_view *view, const struct memory_nod
 		while (memory_node__has_block(node, block))
 			block++;
 		size += (block - first) * view->env->memory_block_size;
-		if (block == first || list.length > BLOCK_LIST_LENGTH)
-			continue;
-		text__printf(&list, "%s%lu", list.length ? "," : "", first);
-		if (block > first + 1)
-			text__printf(&list, "-%lu", block - 1);
+		if (block > first && list.length < BLOCK_LIST_LENGTH)
+			append_range(&list, !list.length, first, block - 1);
 	}
 	for (; size >= 2 * KIB && unit[1]; unit++)
 		size /= KIB;
@@ -150,7 +174,7 @@ void print_sched_domains(struct section_view *view)
 	while (section->left >= 2 * sizeof(u32)) {
 		u32 count;
 
-		print_tabbed(view, "#\n# cpu\t", bytes__u32(section));
+		print_tabbed(view, "# cpu\t", bytes__u32(section));
 		count = bytes__count(section, 3 * sizeof(u32));
 		print_tabbed(view, "# nr_domains", count);
 		while (count--) {
