@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A processor takes an interrupt once its oldest instruction has retired, so the time of a slow
+ * access shows on whatever runs next. This file finds the instruction that ran last. Where several
+ * lead to the sampled one, the flags rule out the branches that did not go this way.
+ */
+#include "util/insn/x86-blame.h"
+
+#include "util/base/table.h"
+#include "util/insn/x86-trace.h"
+
+/* No user data lies outside of these; the upper one allows for five levels of page tables. */
+#define LOWEST_ADDRESS 4096
+#define HIGHEST_ADDRESS (BIT(56) - 1)
+
+/* The instructions that may have run last. */
+struct suspects {
+	u32 nr_accesses;
+	u32 access; /* one of them */
+	u32 nr_others;
+	u32 last_other;
+};
+
+static void add_suspect(struct suspects *suspects, const struct x86_code *code, u32 index)
+{
+	const struct x86_node *node = &code->nodes.at[index];
+
+	if (node->insn.operation == X86_BRANCH && node->fallen_into &&
+	    node->first_jumper == X86_NOWHERE && node[-1].insn.fusible &&
+	    node[-1].insn.access.load && !node->insn.written)
+		node--;
+	/* After a call, what ran last is the callee's return. */
+	if (x86_insn__accesses_memory(&node->insn) && node->insn.operation != X86_CALL) {
+		suspects->nr_accesses++;
+		suspects->access = node - code->nodes.at;
+	} else {
+		suspects->nr_others++;
+		suspects->last_other = max_u64(suspects->last_other, index);
+	}
+}
+
+static bool may_have_gone(const struct x86_state *state, const struct x86_insn *insn, bool taken)
+{
+	struct x86_value holds;
+
+	if (insn->operation != X86_BRANCH)
+		return true;
+	holds = x86_state__test(state, insn->condition);
+	return holds.doubt || holds.bits == taken;
+}
+
+static struct suspects find_suspects(const struct x86_trace *trace, const struct x86_state *state)
+{
+	const struct x86_node *nodes = trace->code->nodes.at, *sampled = &nodes[trace->sampled];
+	struct suspects suspects = { 0 };
+
+	if (sampled->fallen_into && may_have_gone(state, &sampled[-1].insn, false))
+		add_suspect(&suspects, trace->code, trace->sampled - 1);
+	for (u32 i = sampled->first_jumper; i != X86_NOWHERE; i = nodes[i].next_jumper)
+		if (may_have_gone(state, &nodes[i].insn, true))
+			add_suspect(&suspects, trace->code, i);
+	if (!trace->sampled && trace->code->is_function)
+		suspects.nr_others++; /* the caller */
+	return suspects;
+}
+
+static struct x86_blame blame_access(const struct x86_trace *trace, struct x86_access access,
+				     struct x86_value address, enum precision precision)
+{
+	bool known =
+		!address.doubt && address.bits >= LOWEST_ADDRESS && address.bits <= HIGHEST_ADDRESS;
+
+	return (struct x86_blame){
+		.precision = known ? precision : PRECISION_UNKNOWN,
+		.ip = trace->base + trace->code->nodes.at[trace->access].offset,
+		.address = known ? address.bits : 0,
+		.access = access,
+	};
+}
+
+/* A copy has two accesses and a sample has room for one, so each gets half of the samples. */
+static struct x86_blame blame_string(const struct x86_trace *trace, const struct x86_state *state)
+{
+	const struct x86_insn *insn = &trace->code->nodes.at[trace->access].insn;
+	struct x86_access access = insn->access;
+
+	if (insn->paired && hash_words(trace->snapshot->registers, NR_X86_REGISTERS) >> 63) {
+		access.base = X86_SI;
+		access.load = true;
+		access.store = false;
+	}
+	return blame_access(trace, access, x86_state__address(state, &access, 0), PRECISION_EXACT);
+}
+
+static struct x86_blame blame_sole_suspect(const struct x86_trace *trace, struct x86_state *state)
+{
+	const struct x86_insn *insn = &trace->code->nodes.at[trace->access].insn;
+	struct x86_value address = x86_value__lost();
+	u32 top;
+
+	if (insn->operation == X86_STRING) {
+		x86_state__step_back(state, insn, 0);
+		return blame_string(trace, state);
+	}
+	if (!insn->access.opaque)
+		address = x86_trace__back(trace);
+	if (!address.doubt || insn->access.opaque)
+		return blame_access(trace, insn->access, address, PRECISION_EXACT);
+	return blame_access(trace, insn->access, x86_trace__ahead(trace, &top), PRECISION_NEXT);
+}
+
+static struct x86_blame blame_nothing(const struct x86_snapshot *snapshot, enum precision precision)
+{
+	return (struct x86_blame){ .precision = precision, .ip = snapshot->ip };
+}
+
+/*
+ * Compilers often enter a loop by a jump to just after its load. That jump runs once and the load
+ * every time, so the load is blamed, with an address that it is about to use either way.
+ */
+static struct x86_blame blame_in_loop(const struct x86_trace *trace, u32 last_other)
+{
+	struct x86_value address;
+	u32 top;
+
+	if (last_other > trace->access)
+		return blame_nothing(trace->snapshot, PRECISION_UNKNOWN);
+	address = x86_trace__ahead(trace, &top);
+	if (address.doubt || last_other >= top)
+		return blame_nothing(trace->snapshot, PRECISION_UNKNOWN);
+	return blame_access(trace, trace->code->nodes.at[trace->access].insn.access, address,
+			    PRECISION_NEXT);
+}
+
+struct x86_blame x86_blame__find(const struct x86_code *code, u64 base,
+				 const struct x86_snapshot *snapshot)
+{
+	u32 sampled = x86_code__find(code, snapshot->ip - base);
+	struct x86_trace trace = { code, base, snapshot, sampled, sampled };
+	struct suspects suspects;
+	struct x86_state state;
+
+	if (sampled == X86_NOWHERE)
+		return blame_nothing(snapshot, PRECISION_UNKNOWN);
+	x86_state__init(&state, snapshot);
+	if (code->nodes.at[sampled].insn.repeated && snapshot->registers[X86_CX])
+		return blame_string(&trace, &state);
+	if (!sampled && !code->is_function)
+		return blame_nothing(snapshot, PRECISION_UNKNOWN);
+
+	suspects = find_suspects(&trace, &state);
+	trace.access = suspects.access;
+	/* With no suspect at all, an indirect jump led here. */
+	if (!suspects.nr_accesses && (suspects.nr_others || !code->jumps_through_memory))
+		return blame_nothing(snapshot, PRECISION_NONE);
+	if (suspects.nr_accesses != 1)
+		return blame_nothing(snapshot, PRECISION_UNKNOWN);
+	if (suspects.nr_others)
+		return blame_in_loop(&trace, suspects.last_other);
+	return blame_sole_suspect(&trace, &state);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The memory access, if any, that a thread was waiting for when an interrupt came. */
+#pragma once
+
+#include "util/data/extension.h"
+#include "util/insn/x86-code.h"
+#include "util/insn/x86-state.h"
+
+struct x86_blame {
+	enum precision precision;
+	u64 ip;			  /* of the access, or the sampled one if there is none to name */
+	u64 address;		  /* 0 unless exact or next */
+	struct x86_access access; /* all zero if there is none to name */
+};
+
+/* `base` is the address of the code's offset 0. */
+struct x86_blame x86_blame__find(const struct x86_code *code, u64 base,
+				 const struct x86_snapshot *snapshot);
