@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Text that is made once and appended many times. Not thread-safe. */
+#pragma once
+
+#include "util/base/table.h"
+#include "util/base/text.h"
+
+#define TEXT_CACHE_STRIDE 32
+
+struct text_key {
+	u64 word[2];
+};
+
+struct cached_text {
+	struct text_key key;
+	u32 start;
+	u32 length;
+};
+
+/* Starts as { 0 }. When it has grown large it starts over. */
+struct text_cache {
+	struct table entries;
+	struct text texts;
+};
+
+/* Appends the text for the key, if that is known. */
+static inline bool text_cache__append(const struct text_cache *cache, struct text_key key,
+				      struct text *out)
+{
+	const struct cached_text *entry = table__probe(
+		&cache->entries, key.word, ARRAY_SIZE(key.word), hash_words(key.word, 2));
+	const char *from;
+	size_t length;
+	char *to;
+
+	if (unlikely(!entry))
+		return false;
+	from = cache->texts.data + entry->start;
+	length = entry->length;
+	to = text__room(out, length + TEXT_CACHE_STRIDE);
+	out->length += length;
+	/* Both sides have room past the end, so that whole vectors can be copied. */
+	for (size_t done = 0; done < length; done += TEXT_CACHE_STRIDE)
+		memcpy(to + done, from + done, TEXT_CACHE_STRIDE);
+	return true;
+}
+
+/* Keeps, for a key that is not known, what was appended to `out` since `start`. */
+void text_cache__keep(struct text_cache *cache, struct text_key key, const struct text *out,
+		      size_t start);
+void text_cache__free(struct text_cache *cache);
