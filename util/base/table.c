@@ -53,9 +53,7 @@ void *table__find(const struct table *table, const void *key)
 
 void *table__get(struct table *table, const void *key)
 {
-	u64 hash = hash_words(key, table->key_words);
-
-	return table__probe(table, key, table->key_words, hash) ?: table__insert(table, key, hash);
+	return table__get_inline(table, key, table->key_words);
 }
 
 void table__free(struct table *table)

@@ -69,6 +69,14 @@ static ALWAYS_INLINE void *table__probe(const struct table *table, const u64 *ke
 /* Adds an entry, zero but for its key, which must not be there yet. */
 __attribute__((returns_nonnull)) void *table__insert(struct table *table, const u64 *key, u64 hash);
 
+/* table__get() for hot loops. */
+static ALWAYS_INLINE void *table__get_inline(struct table *table, const u64 *key, size_t key_words)
+{
+	u64 hash = hash_words(key, key_words);
+
+	return table__probe(table, key, key_words, hash) ?: table__insert(table, key, hash);
+}
+
 /* Returns the entry, or NULL. */
 void *table__find(const struct table *table, const void *key);
 /* Returns the entry, adding it if need be. */

@@ -10,6 +10,7 @@
 
 struct event {
 	struct perf_event_attr attr;
+	u64 config4; /* the attribute has outgrown the one that we build against */
 	struct sample_layout layout;
 	char *name; /* owned; as perf shows it */
 	u32 index;

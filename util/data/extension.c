@@ -3,6 +3,9 @@
 
 #include <endian.h>
 
+/* perf warns of a shorter record of the borrowed type. */
+#define LEAST_SIZE 80
+
 bool extension__parse(const struct record *record, struct extension *extension)
 {
 	struct extension_header header;
@@ -22,7 +25,8 @@ bool extension__parse(const struct record *record, struct extension *extension)
 
 void extension__write(struct text *out, enum extension_kind kind, const void *payload, size_t size)
 {
-	size_t padded = align_up(size, sizeof(u64));
+	size_t padded =
+		max_u64(align_up(size, sizeof(u64)), LEAST_SIZE - sizeof(struct extension_header));
 	struct extension_header header = {
 		.record = { .type = PERF_RECORD_HEADER_EVENT_TYPE,
 			    .size = sizeof(header) + padded },

@@ -19,7 +19,12 @@ struct record {
 	u16 size;
 } __attribute__((packed));
 
-#define RECORD_AS(name, record) ((const struct perf_record_##name *)(const void *)(record))
+static inline const void *record__bytes(const struct record *record)
+{
+	return record;
+}
+
+#define RECORD_AS(name, record) ((const struct perf_record_##name *)record__bytes(record))
 
 /* Whether the type is a possible one and the size covers that type's fixed members. */
 bool record__is_plausible(const struct record *record);

@@ -28,6 +28,10 @@ struct mapping {
 	bool in_kernel;
 };
 
+/* From an MMAP, MMAP2 or KSYMBOL record. False if it maps nothing on the recorded machine. */
+bool mapping__from_record(struct mapping *mapping, const struct record *record,
+			  struct dso_table *dsos);
+
 static inline u64 mapping__dso_address(const struct mapping *mapping, u64 address)
 {
 	return address - mapping->bias;

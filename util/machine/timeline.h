@@ -6,31 +6,10 @@
  */
 #pragma once
 
-#include "util/data/event.h"
-#include "util/machine/address-space.h"
+#include "util/machine/schedule.h"
+#include "util/machine/threads.h"
 
 struct timeline;
-
-/* One thread, from its creation until its id is reused. */
-struct thread {
-	s32 pid;
-	s32 tid;
-	const char *first_comm; /* the first name it was given, or NULL */
-	const char *last_comm;	/* its latest name; ":TID" if it has none */
-};
-
-/* A thread between two changes of its name or its address space. */
-struct task {
-	struct thread *thread;
-	const char *comm; /* ":TID" while it has no name. Equal names have equal addresses. */
-	bool named;
-	struct address_space *space;
-	/* Two tasks with the same number share their private memory: one process, no exec between.
-	 */
-	u32 memory_id;
-	step_t since;
-	step_t until;
-};
 
 /* A place in the order of records. In a recording without time, every time is 0. */
 struct moment {
@@ -64,12 +43,5 @@ step_t timeline__step_at_position(const struct timeline *timeline, u64 position)
 const struct task *timeline__task(struct timeline *timeline, s32 pid, s32 tid, step_t step);
 const struct address_space *timeline__kernel(const struct timeline *timeline);
 
-/* The thread that switch records place on a CPU, which holds from `first_time` to `last_time`. */
-struct running {
-	s32 pid;
-	s32 tid; /* -1 if no record says */
-	u64 first_time;
-	u64 last_time;
-};
-
+/* The thread that switch records place on a CPU. */
 struct running timeline__running(const struct timeline *timeline, s32 cpu, u64 time);

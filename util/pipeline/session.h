@@ -6,8 +6,8 @@
 #pragma once
 
 #include "util/base/options.h"
+#include "util/pipeline/passes.h"
 #include "util/sample/filter.h"
-#include "util/sample/source.h"
 
 struct session;
 
@@ -45,17 +45,15 @@ struct consumer {
 	void *context;
 };
 
-/* Gives every sample to the consumer. */
+/* Gives every sample to each of the consumers. If one needs COL_HIDDEN, all must heed it. */
+int session__run_all(struct session *session, const struct consumer *consumers, size_t count,
+		     struct error *err);
 int session__run(struct session *session, const struct consumer *consumer, struct error *err);
 
-/* For a command that needs order, the steps of session__run(). */
-struct pass {
-	const struct chunk *chunks; /* in file order; valid, with their data, until the next pass */
-	size_t nr_chunks;
-	u64 horizon; /* no later pass has an earlier time; UINT64_MAX for the last */
-};
-
-/* Returns 1 with a pass, 0 at the end, or -1. */
+/*
+ * For a command that needs order, the steps of session__run(). This one returns 1 with a pass, 0 at
+ * the end, or -1.
+ */
 int session__next_pass(struct session *session, struct pass *pass, struct error *err);
 /* Gives one chunk's samples to the consumer, in file order. Call it from a task of the pool. */
 void session__decode(struct session *session, unsigned int worker, const struct chunk *chunk,

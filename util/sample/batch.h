@@ -7,7 +7,7 @@
 /* Small enough that the usual columns stay in the first-level cache. */
 #define BATCH_CAPACITY 256
 
-/* A value that the recording lacks is 0, or -1 for pid, tid and cpu. */
+/* A value that the recording lacks is 0, but -1 for pid, tid and cpu, and N/A for data_src. */
 enum column {
 	/* A source fills these. */
 	COL_EVENTS,   /* see event_set__of() */
@@ -51,6 +51,12 @@ enum column {
 	 * counts toward the total. Only a command that needs this column is given such samples.
 	 */
 	COL_HIDDEN,
+
+	/* A report fills these when it turns a sample into one for each caller or branch. */
+	COL_STACK,
+	COL_IS_CALLER,
+	COL_BRANCH_FLAGS,
+	COL_TARGET_CPUMODE,
 	NR_COLUMNS
 };
 

@@ -53,3 +53,5 @@ struct source {
 
 /* Sample records. Its chunks are runs of whole records of every type but AUXTRACE. */
 struct source *plain_source__new(struct recording *recording, unsigned int nr_workers);
+/* Makes such a run a chunk of the source. Runs come in file order. */
+void plain_source__admit(struct source *source, struct chunk *chunk);

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * As in perf, a thread is known by its tid alone, outlives its EXIT record, since the kernel still
+ * samples it after that, and keeps its mappings across exec until new ones hide them: a call chain
+ * taken inside execve returns into the old program.
+ */
+#include "util/machine/threads.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+#include "util/base/names.h"
+#include "util/base/sort.h"
+
+/* Numbers from here up are made from a pid, for processes that no record told of. */
+#define FIRST_STRANGER_MEMORY_ID 0x80000000
+
+struct turn {
+	u64 since;
+	struct task *task;
+};
+
+/* Every task that a tid has stood for. */
+struct history {
+	u64 tid;
+	VEC(struct turn) turns;
+};
+
+struct stranger_thread {
+	struct thread_id id;
+	struct thread *thread;
+};
+
+struct stranger_task {
+	struct thread *thread;
+	const struct task *leader;
+	struct task *task;
+};
+
+struct threads {
+	struct table histories;
+	VEC(struct address_space *) spaces;
+	struct address_space *empty_space;
+	u32 nr_memories;
+
+	/* Strangers are sampled threads that no record told of. Workers add them under the lock. */
+	pthread_mutex_t lock;
+	struct table stranger_threads;
+	struct table stranger_tasks;
+	struct names names;
+	struct arena arena;
+};
+
+static struct address_space *add_space(struct threads *threads, const struct address_space *parent)
+{
+	vec__push(&threads->spaces, address_space__new(parent));
+	return vec__last(&threads->spaces);
+}
+
+struct threads *threads__new(void)
+{
+	struct threads *threads = must_calloc(1, sizeof(*threads));
+
+	threads->histories = TABLE_OF(struct history, 1);
+	threads->stranger_threads = TABLE_OF(struct stranger_thread, 1);
+	threads->stranger_tasks = TABLE_OF(struct stranger_task, 2);
+	threads->empty_space = add_space(threads, NULL);
+	pthread_mutex_init(&threads->lock, NULL);
+	threads__rename(threads, (struct thread_id){ 0, 0 },
+			threads__name(threads, "swapper", SIZE_MAX), false, 0);
+	return threads;
+}
+
+void threads__free(struct threads *threads)
+{
+	for (u32 i = 0; i < threads->histories.count; i++)
+		vec__free(&((struct history *)table__at(&threads->histories, i))->turns);
+	vec__each(space, &threads->spaces)
+		address_space__free(*space);
+	vec__free(&threads->spaces);
+	table__free(&threads->histories);
+	table__free(&threads->stranger_threads);
+	table__free(&threads->stranger_tasks);
+	names__free(&threads->names);
+	arena__free(&threads->arena);
+	free(threads);
+}
+
+const char *threads__name(struct threads *threads, const char *name, size_t most)
+{
+	return names__intern(&threads->names, name, most);
+}
+
+static struct thread *new_thread(struct threads *threads, struct thread_id id)
+{
+	struct thread *thread = arena__alloc(&threads->arena, sizeof(*thread));
+	char name[16];
+
+	snprintf(name, sizeof(name), ":%d", id.tid);
+	*thread =
+		(struct thread){ id.pid, id.tid, NULL, threads__name(threads, name, sizeof(name)) };
+	return thread;
+}
+
+static struct task *new_task(struct threads *threads, struct task model)
+{
+	struct task *task = arena__alloc(&threads->arena, sizeof(*task));
+
+	*task = model;
+	return task;
+}
+
+static struct history *find_history(const struct threads *threads, s32 tid)
+{
+	return table__find(&threads->histories, &(u64){ (u32)tid });
+}
+
+static struct task *begin_turn(struct threads *threads, struct task model, step_t step)
+{
+	struct history *history = table__get(&threads->histories, &(u64){ (u32)model.thread->tid });
+
+	model.since = step;
+	model.until = STEP_NEVER;
+	if (history->turns.count)
+		vec__last(&history->turns).task->until = step;
+	vec__push(&history->turns, (struct turn){ step, new_task(threads, model) });
+	return vec__last(&history->turns).task;
+}
+
+static struct task *current_task(struct threads *threads, struct thread_id id);
+
+/* A thread shares the memory of its process's leader. A leader's memory begins as `inherited`. */
+static struct task nameless_task(struct threads *threads, struct thread *thread,
+				 const struct address_space *inherited)
+{
+	struct task task = { .thread = thread, .comm = thread->last_comm };
+
+	if (thread->pid == thread->tid || thread->pid == -1) {
+		task.space = add_space(threads, inherited);
+		task.memory_id = ++threads->nr_memories;
+	} else {
+		const struct task *leader =
+			current_task(threads, (struct thread_id){ thread->pid, thread->pid });
+
+		task.space = leader->space;
+		task.memory_id = leader->memory_id;
+	}
+	return task;
+}
+
+/* A thread that is first heard of in passing has been there from the start. */
+static struct task *current_task(struct threads *threads, struct thread_id id)
+{
+	const struct history *history = find_history(threads, id.tid);
+	const struct stranger_thread *stranger;
+
+	if (history)
+		return vec__last(&history->turns).task;
+	stranger = table__find(&threads->stranger_threads, &id);
+	return begin_turn(
+		threads,
+		nameless_task(threads, stranger ? stranger->thread : new_thread(threads, id), NULL),
+		0);
+}
+
+static void give_name(struct task *task, const char *name)
+{
+	task->comm = task->thread->last_comm = name;
+	task->thread->first_comm = task->thread->first_comm ?: name;
+	task->named = true;
+}
+
+void threads__rename(struct threads *threads, struct thread_id id, const char *name, bool is_exec,
+		     step_t step)
+{
+	struct task task = *current_task(threads, id);
+
+	give_name(&task, name);
+	if (is_exec)
+		task.memory_id = ++threads->nr_memories;
+	begin_turn(threads, task, step);
+}
+
+void threads__fork(struct threads *threads, struct thread_id child, struct thread_id parent,
+		   bool inherits_mappings, step_t step)
+{
+	const struct task *forker = current_task(threads, parent);
+	struct task task;
+
+	/* The tid was reused and the record of that was lost. */
+	if (forker->thread->pid != parent.pid)
+		forker = begin_turn(
+			threads, nameless_task(threads, new_thread(threads, parent), NULL), step);
+	task = nameless_task(threads, new_thread(threads, child),
+			     inherits_mappings ? forker->space : NULL);
+	if (forker->named)
+		give_name(&task, forker->comm);
+	begin_turn(threads, task, step);
+}
+
+void threads__map(struct threads *threads, struct thread_id id, const struct mapping *mapping)
+{
+	address_space__add(current_task(threads, id)->space, mapping);
+}
+
+/* NULL before the tid's first task, and then `*until` is lowered to when that begins. */
+static const struct task *task_at(const struct threads *threads, s32 tid, step_t step,
+				  step_t *until)
+{
+	const struct history *history = find_history(threads, tid);
+	size_t count = history ? vec__count_up_to(&history->turns, step) : 0;
+
+	if (count)
+		return history->turns.at[count - 1].task;
+	if (history)
+		*until = min_u64(*until, history->turns.at[0].since);
+	return NULL;
+}
+
+static const struct task *stranger_task(struct threads *threads, struct thread_id id,
+					const struct task *leader, step_t until)
+{
+	struct stranger_thread *known = table__get(&threads->stranger_threads, &id);
+	struct stranger_task *entry;
+
+	known->thread = known->thread ?: new_thread(threads, id);
+	entry = table__get(&threads->stranger_tasks,
+			   &(struct stranger_task){ known->thread, leader, NULL });
+	if (!entry->task || entry->task->until != until)
+		entry->task = new_task(
+			threads, (struct task){
+					 .thread = known->thread,
+					 .comm = known->thread->last_comm,
+					 .space = leader ? leader->space : threads->empty_space,
+					 .memory_id = leader ? leader->memory_id
+							     : FIRST_STRANGER_MEMORY_ID | id.pid,
+					 .since = leader ? leader->since : 0,
+					 .until = until,
+				 });
+	return entry->task;
+}
+
+const struct task *threads__task(struct threads *threads, struct thread_id id, step_t step)
+{
+	step_t until = STEP_NEVER;
+	const struct task *task = task_at(threads, id.tid, step, &until);
+	const struct task *leader;
+
+	if (task)
+		return task;
+	leader = task_at(threads, id.pid, step, &until);
+	pthread_mutex_lock(&threads->lock);
+	task = stranger_task(threads, id, leader, leader ? min_u64(until, leader->until) : until);
+	pthread_mutex_unlock(&threads->lock);
+	return task;
+}

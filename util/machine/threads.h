@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The threads of a recording, with every name and address space that each has had. */
+#pragma once
+
+#include "util/machine/address-space.h"
+
+/* One thread, from its creation until its id is reused. */
+struct thread {
+	s32 pid;
+	s32 tid;
+	const char *first_comm; /* the first name it was given, or NULL */
+	const char *last_comm;	/* its latest name; ":TID" if it has none */
+};
+
+/* A thread between two changes of its name or its address space. */
+struct task {
+	struct thread *thread;
+	const char *comm; /* ":TID" while it has no name. Equal names have equal addresses. */
+	bool named;
+	struct address_space *space;
+	/* Two tasks with the same number share their private memory: one process, no exec between.
+	 */
+	u32 memory_id;
+	step_t since;
+	step_t until;
+};
+
+struct thread_id {
+	s32 pid;
+	s32 tid;
+} __attribute__((aligned(8)));
+
+struct threads;
+
+struct threads *threads__new(void);
+void threads__free(struct threads *threads);
+
+/* The changes, which come in order of their steps. A name is one that threads__name() returned. */
+const char *threads__name(struct threads *threads, const char *name, size_t most);
+void threads__rename(struct threads *threads, struct thread_id id, const char *name, bool is_exec,
+		     step_t step);
+void threads__fork(struct threads *threads, struct thread_id child, struct thread_id parent,
+		   bool inherits_mappings, step_t step);
+void threads__map(struct threads *threads, struct thread_id id, const struct mapping *mapping);
+
+/* Between changes, any number of workers may ask at once. */
+const struct task *threads__task(struct threads *threads, struct thread_id id, step_t step);
