@@ -1,7 +1,125 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/builtin.h"
+#include "util/ui/header.h"
+#include "util/ui/pager.h"
+#include "util/ui/script.h"
 
-int cmd_script(UNUSED int argc, char **argv, struct error *err)
+struct options {
+	struct session_options session;
+	struct script_options script;
+	bool header;
+	bool header_only;
+	bool show_info;
+};
+
+#define AT(member) offsetof(struct options, member)
+#define SHOW(name, member, help)                                                            \
+	{                                                                                   \
+		0, "show-" name "-events", NULL, option__flag, AT(script.show.member), help \
+	}
+
+static const struct option_spec specs[] = {
+	{ 'F', "fields", "LIST", option__script_fields, AT(script.fields),
+	  "the fields to show, or +FIELD and -FIELD; TYPE: before them for one type of event" },
+	{ 'G', "hide-call-graph", NULL, option__flag, AT(script.hide_call_graph),
+	  "leave out call chains" },
+	{ 0, "max-stack", "N", option__number, AT(script.max_stack),
+	  "the most frames of a call chain to show (127)" },
+	{ 0, "no-inline", NULL, option__flag, AT(script.no_inline),
+	  "leave inlined functions out of call chains" },
+	{ 0, "full-source-path", NULL, option__flag, AT(script.full_source_path),
+	  "show source files with their directories" },
+	{ 0, "ns", NULL, option__flag, AT(script.nanoseconds), "show times in nanoseconds" },
+	{ 0, "reltime", NULL, option__flag, AT(script.relative_time),
+	  "show times since the first line" },
+	{ 0, "deltatime", NULL, option__flag, AT(script.delta_time),
+	  "show times since the line before" },
+	{ 'L', "Latency", NULL, option__flag, AT(script.latency_format),
+	  "narrow columns for the command and the CPU" },
+	{ 0, "header", NULL, option__flag, AT(header), "begin with what the file says of itself" },
+	{ 0, "header-only", NULL, option__flag, AT(header_only), "show only that" },
+	{ 'I', "show-info", NULL, option__flag, AT(show_info), "add the topology to the header" },
+	SHOW("task", task, "show forks, exits and changes of name"),
+	SHOW("mmap", mmap, "show mappings"),
+	SHOW("switch", switches, "show context switches"),
+	SHOW("namespace", namespaces, "show namespaces"),
+	SHOW("cgroup", cgroup, "show cgroups"),
+	SHOW("lost", lost, "show where records were lost"),
+	SHOW("bpf", bpf, "show BPF programs and their symbols"),
+	SHOW("text-poke", text_poke, "show changes to the kernel's code"),
+	SHOW("round", round, "show the ends of rounds, and keep the file's order"),
+	{ 0 },
+};
+
+static int parse_options(struct options *options, int argc, char **argv, struct error *err)
 {
-	return error__set(err, "'%s' is not written yet", argv[0]);
+	const struct command_line line = {
+		.command = "script",
+		.description = "Prints a line for each sample, in time order.",
+		.examples = "memperf script\n"
+			    "memperf script -F comm,tid,time,addr,data_src,weight,ip,sym\n"
+			    "memperf script --itrace=M -F +addr,+op_class -i spe.data",
+		.groups =
+			(const struct option_group[]){ { specs, options },
+						       { session_option_specs, &options->session },
+						       { 0 } },
+		.lacking =
+			"-a --all-cpus -d --debug-mode -D --dump-raw-trace -g --gen-script -l --list "
+			"-s --script -v --verbose --addr-range --addr2line --call-ret-trace "
+			"--call-trace --demangle-kernel --dlarg --dlfilter "
+			"--dump-unsorted-raw-trace --graph-function --guest-code --guestkallsyms "
+			"--guestmodules --guestmount --guestvmlinux --insn-trace --list-dlfilters "
+			"--max-blocks --merge-callchains --per-event-dump --show-kernel-path "
+			"--show-on-off-events --stitch-lbr --stop-bt --switch-off --switch-on "
+			"--unwind-style --xed",
+	};
+	int parsed = options__parse(&line, argc, argv, err);
+
+	if (parsed > 0 && options->script.relative_time && options->script.delta_time)
+		return error__usage(err, "--reltime and --deltatime exclude each other");
+	return parsed;
+}
+
+static int print(struct session *session, struct options *options, int fd, struct error *err)
+{
+	struct text header = { 0 };
+	int status;
+
+	if (options->header || options->header_only)
+		header__print(&header, session__reader(session), options->show_info);
+	status = text__flush(&header, fd, err);
+	text__free(&header);
+	if (status || options->header_only)
+		return status;
+	return script__print(session, &options->script, fd, err);
+}
+
+static int run(struct options *options, struct error *err)
+{
+	struct session *session = session__open(&options->session, err);
+	struct pager pager;
+	int status;
+
+	if (!session)
+		return -1;
+	status = pager__start(&pager, COLOR_NEVER, err);
+	if (!status) {
+		status = print(session, options, pager.fd, err);
+		pager__finish(&pager);
+	}
+	if (!status && !options->header_only)
+		status = session__conclude(session);
+	session__close(session);
+	return status;
+}
+
+int cmd_script(int argc, char **argv, struct error *err)
+{
+	struct options options = { .script.max_stack = DEFAULT_MAX_STACK };
+	int status = parse_options(&options, argc, argv, err);
+
+	if (status > 0)
+		status = run(&options, err);
+	session_options__free(&options.session);
+	return status;
 }

@@ -11,6 +11,12 @@ struct text_key {
 	u64 word[2];
 };
 
+/* The top byte of an address tells nothing, which makes room for a `variant` below 256. */
+static inline struct text_key text_key__of(const void *object, u64 variant, u64 number)
+{
+	return (struct text_key){ { (u64)object << 8 | variant, number } };
+}
+
 struct cached_text {
 	struct text_key key;
 	u32 start;

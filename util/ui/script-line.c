@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The fields of a sample's line, in perf's order and widths. This is the hot path of `script`:
+ * whatever repeats from line to line comes from a cache, and nothing common goes through printf.
+ */
+#include "util/ui/script-line.h"
+
+#include <stdio.h>
+#include <time.h>
+
+#include "util/sample/data-src.h"
+
+/* perf cuts the text of data_src here, so none is wider. */
+#define DATA_SRC_WIDTH 99
+#define NSEC_PER_USEC 1000
+
+const u8 *line__part(const struct line *line, enum sample_part part)
+{
+	const struct record *record = batch__record(line->batch, line->row);
+	struct sample_layout layout;
+
+	if (!record || !sample_layout__of_record(&layout, &line->format->event->attr, record))
+		return NULL;
+	return sample__part(record, &layout, part);
+}
+
+static NOINLINE void describe_thread(const struct line *line, const struct line_start *start)
+{
+	const struct line_format *format = line->format;
+	fields_t ids = format->fields & (F_PID | F_TID);
+	struct text *out = line->out;
+
+	if (format->fields & F_COMM) {
+		char brief[9];
+
+		snprintf(brief, sizeof(brief), "%s", start->task->comm);
+		if (line->worker->script->options->latency_format)
+			text__name(out, brief, sizeof(brief) - 1);
+		else
+			text__name(out, start->task->comm, format->has_call_chain ? 0 : 16);
+		text__char(out, ' ');
+	}
+	if (ids == (F_PID | F_TID))
+		text__printf(out, "%7d/%-7d ", start->id.pid, start->id.tid);
+	else if (ids)
+		text__printf(out, "%7d ", ids == F_PID ? start->id.pid : start->id.tid);
+}
+
+static ALWAYS_INLINE void print_thread(const struct line *line, const struct line_start *start)
+{
+	const struct line_format *format = line->format;
+	u64 shape = (format->fields & (F_COMM | F_PID | F_TID)) << 1 | format->has_call_chain;
+	struct text_key key =
+		text_key__of(format->fields & F_COMM ? start->task->comm : NULL, shape,
+			     (u64)(u32)start->id.pid << 32 | (u32)start->id.tid);
+	size_t begin = line->out->length;
+
+	if (text_cache__append(&line->worker->tasks, key, line->out))
+		return;
+	describe_thread(line, start);
+	text_cache__keep(&line->worker->tasks, key, line->out, begin);
+}
+
+static ALWAYS_INLINE void print_cpu(const struct line *line, s32 cpu)
+{
+	if (unlikely(line->worker->script->options->latency_format)) {
+		text__printf(line->out, "%3d ", cpu);
+	} else if (unlikely(cpu < 0)) {
+		text__printf(line->out, "[%03d] ", cpu);
+	} else {
+		text__char(line->out, '[');
+		text__unsigned_zeros(line->out, cpu, 3);
+		text__string(line->out, "] ");
+	}
+}
+
+static const char *misc_mark(const struct record *record)
+{
+	bool is_marked = record->misc & PERF_RECORD_MISC_MMAP_DATA;
+
+	switch (is_marked ? record->type : 0) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return "M";
+	case PERF_RECORD_COMM:
+		return "E";
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? "Sp" : "S";
+	default:
+		return "";
+	}
+}
+
+static void print_misc(struct text *out, const struct record *record)
+{
+	/* As in perf, a mode also shows the letters of the modes whose bits it includes. */
+	static const char *const modes[] = { "", "K", "U", "KUH", "G", "KGg", "UG", "KUHGg" };
+	size_t start = out->length;
+
+	if (record) {
+		text__string(out, modes[record__cpumode(record)]);
+		text__string(out, misc_mark(record));
+	}
+	text__pad_from(out, start, -6);
+}
+
+static ALWAYS_INLINE void print_fraction(const struct line *line, u64 time)
+{
+	text__char(line->out, '.');
+	if (line->worker->script->options->nanoseconds)
+		text__unsigned_zeros(line->out, time % NSEC_PER_SEC, 9);
+	else
+		text__unsigned_zeros(line->out, time % NSEC_PER_SEC / NSEC_PER_USEC, 6);
+}
+
+static void print_time_of_day(const struct line *line, u64 time)
+{
+	const struct env *env = line->worker->script->recording->env;
+	u64 time_of_day = env->clock.wall_ns + time - env->clock.clock_ns;
+	time_t seconds = time_of_day / NSEC_PER_SEC;
+	struct text_key key = { { 0, seconds } };
+	size_t start = line->out->length;
+
+	if (!text_cache__append(&line->worker->names, key, line->out)) {
+		char date[64];
+		struct tm local;
+
+		strftime(date, sizeof(date), "%F %T", localtime_r(&seconds, &local));
+		text__string(line->out, date);
+		text_cache__keep(&line->worker->names, key, line->out, start);
+	}
+	print_fraction(line, time_of_day);
+	text__char(line->out, ' ');
+}
+
+static ALWAYS_INLINE void print_start(const struct line *line, const struct line_start *start)
+{
+	fields_t fields = line->format->fields;
+
+	if (fields & (F_COMM | F_PID | F_TID))
+		print_thread(line, start);
+	if (fields & F_CPU)
+		print_cpu(line, start->id.cpu);
+	if (fields & F_MISC)
+		print_misc(line->out, start->record);
+	if (fields & F_TOD)
+		print_time_of_day(line, start->id.time);
+	if (fields & F_TIME) {
+		u64 time = start->id.time - min_u64(line->time_origin, start->id.time);
+
+		text__unsigned(line->out, time / NSEC_PER_SEC, 5);
+		print_fraction(line, time);
+		text__string(line->out, ": ");
+	}
+}
+
+void line__start(const struct line *line, const struct line_start *start)
+{
+	print_start(line, start);
+}
+
+static NOINLINE void describe_data_src(struct text *out, u64 data_src)
+{
+	size_t start = out->length;
+
+	text__printf(out, "%16lx ", data_src);
+	data_src__describe(data_src, out);
+	text__pad_from(out, start, -DATA_SRC_WIDTH);
+	out->length = start + DATA_SRC_WIDTH;
+}
+
+static ALWAYS_INLINE void print_data_src(const struct line *line)
+{
+	struct text_key key = { { line__value(line, COL_DATA_SRC) } };
+	size_t start = line->out->length;
+
+	if (text_cache__append(&line->worker->data_srcs, key, line->out))
+		return;
+	describe_data_src(line->out, key.word[0]);
+	text_cache__keep(&line->worker->data_srcs, key, line->out, start);
+}
+
+/* From the event's name to the instruction's address. */
+static ALWAYS_INLINE void print_access(const struct line *line)
+{
+	fields_t fields = line->format->fields;
+	struct text *out = line->out;
+
+	if (fields & F_TRACE)
+		line__trace(line);
+	if (fields & F_ADDR && line->format->addr_has_symbol)
+		line__addr(line);
+	else if (fields & F_ADDR)
+		text__hex(out, line__value(line, COL_ADDR), 16);
+	if (fields & F_DATA_SRC)
+		print_data_src(line);
+	if (fields & F_WEIGHT && line->format->is_timer)
+		text__name(out, "N/A", 16);
+	else if (fields & F_WEIGHT)
+		text__unsigned(out, line__value(line, COL_WEIGHT), 16);
+	if (fields & F_INS_LAT)
+		text__unsigned(out, line__value(line, COL_WEIGHT2), 16);
+	if (fields & F_RETIRE_LAT)
+		text__unsigned(out, line__value(line, COL_WEIGHT3), 16);
+}
+
+static ALWAYS_INLINE void print_code(const struct line *line)
+{
+	if (line->format->has_call_chain)
+		line__call_chain(line);
+	else if (line->format->fields & F_IP)
+		line__ip(line);
+}
+
+static ALWAYS_INLINE void print_rest(const struct line *line)
+{
+	const struct perf_event_attr *attr = &line->format->event->attr;
+	fields_t fields = line->format->fields;
+
+	if (fields & F_IREGS)
+		line__registers(line, SAMPLE_REGS_INTR, attr->sample_regs_intr);
+	if (fields & F_UREGS)
+		line__registers(line, SAMPLE_REGS_USER, attr->sample_regs_user);
+	if (fields & F_ANY_BRSTACK)
+		line__branch_stack(line);
+	if (fields & F_BPF_OUTPUT)
+		line__bpf_output(line);
+	if (fields & F_PHYS_ADDR)
+		text__hex(line->out, line__value(line, COL_PHYS_ADDR), 16);
+}
+
+/* A sample of every branch is shown as "from => to". */
+static void print_traced_branch(const struct line *line)
+{
+	print_code(line);
+	if (!(line->format->fields & F_ADDR))
+		return;
+	text__string(line->out, " => ");
+	line__addr(line);
+}
+
+/* Returns where the event's name is, or would be. */
+static ALWAYS_INLINE size_t print_line(const struct line *line)
+{
+	const struct line_format *format = line->format;
+	struct line_start start = {
+		.task = batch__task(line->batch, line->row),
+		.id = { line__value(line, COL_PID), line__value(line, COL_TID),
+			line__value(line, COL_CPU), line__value(line, COL_TIME), 0 },
+		.record = batch__record(line->batch, line->row),
+	};
+	size_t name_at;
+
+	print_start(line, &start);
+	if (format->fields & F_PERIOD) {
+		text__unsigned(line->out, line__value(line, COL_PERIOD), 10);
+		text__char(line->out, ' ');
+	}
+	name_at = line->out->length;
+	text__append(line->out, format->name.data, format->name.length);
+	if (format->fields & F_FLAGS)
+		line__flags(line);
+	if (unlikely(format->is_branch_trace)) {
+		print_traced_branch(line);
+	} else {
+		print_access(line);
+		print_code(line);
+		print_rest(line);
+	}
+	text__char(line->out, '\n');
+	return name_at;
+}
+
+/* The events of one SPE record have the same line but for their names. */
+static void repeat_line(const struct line *line, u64 events, size_t start, size_t name_at)
+{
+	struct text *out = line->out;
+	size_t length = out->length - start;
+
+	while (!event_set__is_empty(events)) {
+		const struct text *name =
+			&line->worker->script->formats[event_set__pop(&events)].name;
+		char *copy = text__room(out, length);
+
+		memcpy(copy, out->data + start, length);
+		if (name->length)
+			memcpy(copy + name_at - start, name->data, name->length);
+		out->length += length;
+	}
+}
+
+void line__sample(struct line *line)
+{
+	const struct script *script = line->worker->script;
+
+	for (u64 events = line__value(line, COL_EVENTS); !event_set__is_empty(events);) {
+		size_t start = line->out->length, name_at;
+
+		line->format = &script->formats[event_set__pop(&events)];
+		if (!line->format->fields)
+			continue;
+		name_at = print_line(line);
+		if (script->options->delta_time) {
+			line->time_origin = line__value(line, COL_TIME);
+		} else if (!(line->format->fields & (F_FLAGS | F_ANY_BRSTACK))) {
+			repeat_line(line, events, start, name_at);
+			return;
+		}
+	}
+}

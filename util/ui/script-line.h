@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the parts of `script` share. */
+#pragma once
+
+#include "util/data/tracepoint-text.h"
+#include "util/pipeline/ordered.h"
+#include "util/ui/script.h"
+#include "util/ui/text-cache.h"
+
+/* How the lines of one event look. */
+struct line_format {
+	const struct event *event;
+	fields_t fields;
+	bool has_call_chain; /* and shows it */
+	bool is_branch_trace;
+	bool addr_has_symbol;
+	bool is_timer;
+	bool tells_of_branches; /* of the events made from SPE, only two do */
+	struct text name;	/* padded to the longest, with its colon */
+};
+
+struct script {
+	const struct script_options *options;
+	struct session *session;
+	struct recording *recording;
+	struct line_format *formats; /* by event */
+	fields_t all_fields;
+	struct field_use extras[MAX_EXTRAS];
+	struct script_worker **workers;
+};
+
+struct script_worker {
+	const struct script *script;
+	struct resolver *resolver;
+	struct text_cache tasks;
+	struct text_cache data_srcs;
+	struct text_cache names;
+	struct text_cache places;
+	struct tracepoint_printer *tracepoints; /* NULL if no line shows one */
+	struct field_values *extra_values;	/* of the batch */
+};
+
+/* The line being printed. */
+struct line {
+	struct script_worker *worker;
+	struct text *out;
+	const struct line_format *format;
+	const struct batch *batch;
+	size_t row;
+	u64 time_origin; /* for --reltime and --deltatime */
+};
+
+static inline u64 line__value(const struct line *line, enum column column)
+{
+	return line->batch->column[column][line->row];
+}
+
+/* NULL if the sample lacks the part, as one made from a trace does. */
+const u8 *line__part(const struct line *line, enum sample_part part);
+
+/* script-line.c */
+
+/* What every line begins with, for a sample or another record. */
+struct line_start {
+	const struct task *task;
+	struct sample_id id;
+	const struct record *record; /* only for the field misc; may be NULL */
+};
+
+void line__start(const struct line *line, const struct line_start *start);
+/* One line for each of the sample's events. */
+void line__sample(struct line *line);
+
+/* script-place.c */
+
+void line__symbol(const struct line *line, struct location location, u64 address, bool with_offset);
+/* " (binary)", if the fields ask for it. */
+void line__binary(const struct line *line, struct location location, u64 address);
+void line__ip(const struct line *line);
+void line__addr(const struct line *line);
+void line__call_chain(const struct line *line);
+
+/* script-branch.c */
+
+void line__flags(const struct line *line);
+void line__branch_stack(const struct line *line);
+
+/* script-payload.c */
+
+void line__registers(const struct line *line, enum sample_part part, u64 mask);
+void line__bpf_output(const struct line *line);
+void line__trace(const struct line *line);

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Addresses in `script`, with their symbols, binaries and source lines; and call chains. */
+#include "util/ui/script-line.h"
+
+#define NO_SYMBOL "[unknown]"
+#define MAX_INLINE_DEPTH 64
+#define PLACE_FIELDS (F_SYM | F_SYMOFF | F_DSO | F_DSOFF | F_SRCLINE)
+
+static void print_offset(struct text *out, u64 offset)
+{
+	text__string(out, "+0x");
+	text__hex(out, offset, 0);
+}
+
+static u64 dso_address(struct location location, u64 address)
+{
+	return mapping__dso_address(location.mapping, address);
+}
+
+static ALWAYS_INLINE void print_symbol(const struct line *line, struct location location,
+				       u64 address, bool with_offset)
+{
+	struct text_key key = { { (u64)location.symbol } };
+	struct text *out = line->out;
+	size_t start = out->length;
+
+	if (!location.symbol) {
+		text__string(out, NO_SYMBOL);
+		return;
+	}
+	if (!text_cache__append(&line->worker->names, key, out)) {
+		text__name(out, symbol__name(location.mapping->dso, location.symbol), 0);
+		text_cache__keep(&line->worker->names, key, out, start);
+	}
+	if (with_offset)
+		print_offset(out, dso_address(location, address) - location.symbol->start);
+}
+
+void line__symbol(const struct line *line, struct location location, u64 address, bool with_offset)
+{
+	print_symbol(line, location, address, with_offset);
+}
+
+/* Symbols that come from a list have no file to give an offset in. */
+static bool has_file_offset(struct location location)
+{
+	enum dso_kind kind = location.mapping->dso->kind;
+
+	return !location.symbol || kind == DSO_FILE || kind == DSO_VDSO;
+}
+
+void line__binary(const struct line *line, struct location location, u64 address)
+{
+	struct text *out = line->out;
+	size_t start = out->length;
+	struct text_key key;
+
+	if (!(line->format->fields & (F_DSO | F_DSOFF)))
+		return;
+	if (!location.mapping) {
+		text__string(out, " (" NO_SYMBOL ")");
+		return;
+	}
+	key = (struct text_key){ { (u64)location.mapping->dso } };
+	if (!text_cache__append(&line->worker->names, key, out)) {
+		text__string(out, " (");
+		text__name(out, location.mapping->dso->path, 0);
+		text_cache__keep(&line->worker->names, key, out, start);
+	}
+	if (line->format->fields & F_DSOFF && has_file_offset(location))
+		print_offset(out, dso_address(location, address));
+	text__char(out, ')');
+}
+
+static void print_source_line(const struct line *line, const struct source_line *source)
+{
+	bool in_full = line->worker->script->options->full_source_path;
+
+	text__string(line->out, "\n  ");
+	text__name(line->out, in_full ? source->file : basename(source->file), 0);
+	text__char(line->out, ':');
+	text__unsigned(line->out, source->line, 0);
+}
+
+static void print_source(const struct line *line, struct location location, u64 address)
+{
+	struct dso *dso = location.mapping->dso;
+	struct source_line source;
+
+	address = dso_address(location, address);
+	if (dso__find_source_line(dso, address, &source)) {
+		print_source_line(line, &source);
+		return;
+	}
+	text__string(line->out, "\n  ");
+	text__name(line->out, dso->name, 0);
+	text__printf(line->out, "[%lx]", dso__virtual_address(dso, address));
+}
+
+static ALWAYS_INLINE void print_place(const struct line *line, struct location location,
+				      u64 address)
+{
+	fields_t fields = line->format->fields;
+
+	text__hex(line->out, address, 16);
+	if (fields & F_SYM) {
+		text__char(line->out, ' ');
+		print_symbol(line, location, address, fields & F_SYMOFF);
+	}
+	if (fields & (F_DSO | F_DSOFF))
+		line__binary(line, location, address);
+}
+
+static void print_inlined(const struct line *line, struct location location, u64 address,
+			  const struct inline_frame *frame)
+{
+	fields_t fields = line->format->fields;
+	struct text *out = line->out;
+
+	text__hex(out, address, 16);
+	if (fields & F_SYM) {
+		text__char(out, ' ');
+		text__name(out, frame->name, 0);
+		if (fields & F_SYMOFF)
+			print_offset(out, dso_address(location, address) - location.symbol->start);
+	}
+	if (fields & F_SRCLINE)
+		print_source_line(line, &frame->line);
+	text__string(out, " (inlined)\n\t");
+}
+
+/* What needs the debug information. In a call chain, that includes the inlined functions. */
+static void describe_code(const struct line *line, struct location location, u64 address)
+{
+	struct inline_frame frames[MAX_INLINE_DEPTH];
+	size_t depth = 0;
+
+	if (line->format->has_call_chain && location.symbol &&
+	    !line->worker->script->options->no_inline)
+		depth = dso__find_inlines(location.mapping->dso, dso_address(location, address),
+					  frames, ARRAY_SIZE(frames));
+	for (size_t i = 0; i + 1 < depth; i++)
+		print_inlined(line, location, address, &frames[i]);
+	print_place(line, location, address);
+	if (!(line->format->fields & F_SRCLINE))
+		return;
+	if (depth)
+		print_source_line(line, &frames[depth - 1].line);
+	else
+		print_source(line, location, address);
+}
+
+static void print_code(const struct line *line, struct location location, u64 address)
+{
+	const struct line_format *format = line->format;
+	u64 shape = (format->fields & PLACE_FIELDS) / F_SYM << 1 | format->has_call_chain;
+	struct text_key key = text_key__of(location.mapping, shape, address);
+	size_t start = line->out->length;
+
+	if (!location.mapping) {
+		print_place(line, location, address);
+	} else if (!text_cache__append(&line->worker->places, key, line->out)) {
+		describe_code(line, location, address);
+		text_cache__keep(&line->worker->places, key, line->out, start);
+	}
+}
+
+void line__ip(const struct line *line)
+{
+	struct location location = { batch__mapping(line->batch, COL_CODE_MAP, line->row),
+				     batch__symbol(line->batch, COL_CODE_SYMBOL, line->row) };
+
+	text__char(line->out, ' ');
+	if (line->format->fields & F_SRCLINE)
+		print_code(line, location, line__value(line, COL_IP));
+	else
+		print_place(line, location, line__value(line, COL_IP));
+}
+
+void line__addr(const struct line *line)
+{
+	u64 address = line__value(line, COL_ADDR);
+	struct location location =
+		resolver__data(line->worker->resolver, batch__task(line->batch, line->row),
+			       line__value(line, COL_STEP), address);
+
+	print_place(line, location, address);
+}
+
+void line__call_chain(const struct line *line)
+{
+	line__ip(line);
+}
