@@ -1,7 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/builtin.h"
+#include "util/ui/report-command.h"
 
-int cmd_report(UNUSED int argc, char **argv, struct error *err)
+#define AT(member) offsetof(struct report_command, member)
+
+static const struct option_spec specs[] = {
+	{ 't', "field-separator", "SEP", option__separator, AT(style.separator),
+	  "Put SEP between the columns" },
+	{ 0, "mem-mode", NULL, option__flag, AT(report.mem_mode),
+	  "Weigh samples as mem report does" },
+	{ 0 },
+};
+
+int cmd_report(int argc, char **argv, struct error *err)
 {
-	return error__set(err, "'%s' is not written yet", argv[0]);
+	struct report_command command = report_command__new();
+	const struct command_line line = {
+		.command = "report",
+		.description =
+			"Adds up a recording's samples by command, binary and function, or by "
+			"other keys.",
+		.examples = "memperf report\n"
+			    "memperf report -s dso,srcline -n --percent-limit 1\n"
+			    "memperf report --no-children -g folded,count\n"
+			    "memperf report --header-only -i old.data",
+		.groups = (const struct option_group[]){ { specs, &command },
+							 { report_option_specs, &command },
+							 { session_option_specs, &command.session },
+							 { 0 } },
+		.lacking = REPORT_LACKING " -p -x -T",
+	};
+	int status = options__parse(&line, argc, argv, err);
+
+	if (status > 0)
+		status = report_command__run(&command, NULL, err);
+	report_command__free(&command);
+	return status;
 }

@@ -3,8 +3,12 @@
 
 #include <strings.h>
 
+#include "util/arm-spe/fields.h"
+
+/* A short word means the first name that it begins, and these are in perf's order for that. */
 static const struct field_set *const sets[] = {
-	NULL,
+	&code_fields, &task_fields,   &cost_fields, &data_fields, &data_src_fields,
+	&line_fields, &branch_fields, &spe_fields,  NULL,
 };
 
 const struct field *field_table__at(size_t index)
@@ -23,6 +27,16 @@ const struct field *field_table__find(const char *name)
 		if (!strcasecmp(field->name, name))
 			return field;
 	return NULL;
+}
+
+const struct field *field_table__match(const char *word)
+{
+	const struct field *field = field_table__find(word);
+
+	for (size_t i = 0; !field && field_table__at(i); i++)
+		if (!strncasecmp(field_table__at(i)->name, word, strlen(word)))
+			field = field_table__at(i);
+	return field;
 }
 
 void field_table__suggest(struct suggestion *suggestion)

@@ -6,6 +6,8 @@
  */
 #include "util/sample/data-src.h"
 
+#include "util/data/extension.h"
+
 #define UNASSIGNED_LEVEL_NUMBER 7
 #define FIRST_LEVEL_BIT 3 /* of mem_lvl, after N/A, hit and miss */
 
@@ -242,4 +244,26 @@ struct mem_access data_src__access(u64 data_src)
 const char *mem_level__name(enum mem_level level)
 {
 	return level_names[level];
+}
+
+const char *precision__name(u64 precision)
+{
+	static const char *const names[NR_PRECISIONS] = { "N/A", "exact", "next", "unknown",
+							  "none" };
+
+	return names[precision < NR_PRECISIONS ? precision : PRECISION_HARDWARE];
+}
+
+void page_size__print(u64 size, struct text *out)
+{
+	const char *unit = "BKMG";
+
+	if (!size) {
+		text__string(out, "N/A");
+		return;
+	}
+	for (; size >= KIB && unit[1]; unit++)
+		size /= KIB;
+	text__unsigned(out, size, 0);
+	text__char(out, *unit);
 }

@@ -69,3 +69,8 @@ struct mem_access {
 
 struct mem_access data_src__access(u64 data_src);
 const char *mem_level__name(enum mem_level level);
+
+/* Of an enum precision. */
+const char *precision__name(u64 precision);
+/* "4K", "2M", or "N/A" for 0. */
+void page_size__print(u64 size, struct text *out);

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/analysis/call-stacks.h"
+
+#include "util/analysis/expansion.h"
+#include "util/data/call-chain.h"
+
+#define CODE_COLUMNS (BIT(COL_IP) | BIT(COL_CODE_MAP) | BIT(COL_CODE_SYMBOL))
+
+struct known_frame {
+	const struct frame *next;
+	const void *symbol_or_dso;
+	u64 address;
+	const struct frame *frame;
+};
+
+struct resolved_frame {
+	struct place place;
+	const struct frame *stack; /* from here on */
+};
+
+struct stack_worker {
+	struct call_stacks *stacks;
+	struct table known;
+	struct arena frames;
+	VEC(struct resolved_frame) chain; /* of the sample at hand */
+	VEC(u64) counted;		  /* hashes of the rows that it has been added to */
+	struct field_values values;
+	struct expansion expansion;
+};
+
+struct call_stacks {
+	struct session *session;
+	struct rows *rows;
+	struct consumer next;
+	struct call_stack_options options;
+	struct stack_worker *workers[POOL_MAX_WORKERS];
+};
+
+const struct field stack_field = {
+	.name = "stack",
+	.needs = BIT(COL_STACK),
+	.bits = { 64 },
+	.extract = field__extract_needs,
+};
+
+static void extract_depth(const struct batch *batch, u64 *amounts)
+{
+	for (size_t i = 0; i < batch->count; i++) {
+		const struct frame *stack = (const struct frame *)batch->column[COL_STACK][i];
+
+		amounts[i] = stack ? stack->depth : 0;
+	}
+}
+
+const struct measure measure_stack_depth = {
+	.needs = BIT(COL_STACK),
+	.extract = extract_depth,
+	.keeps_maximum = true,
+};
+
+static void resolve_chain(struct stack_worker *worker, const struct batch *batch, size_t i)
+{
+	const struct call_stack_options *options = &worker->stacks->options;
+	struct call_chain chain =
+		call_chain__of(expansion__part(&worker->expansion, batch, i, SAMPLE_CALLCHAIN));
+
+	worker->chain.count = 0;
+	for (u64 depth = 0; depth < options->max_depth && call_chain__next(&chain); depth++) {
+		struct location location =
+			resolver__code(worker->expansion.resolver, batch__task(batch, i),
+				       batch->column[COL_STEP][i], chain.cpumode, chain.address);
+
+		if (location.symbol || !options->hide_unresolved)
+			vec__push(&worker->chain,
+				  (struct resolved_frame){ .place = { chain.address, location } });
+	}
+	if (chain.corrupt)
+		worker->chain.count = 0;
+
+	for (size_t low = 0, high = worker->chain.count; options->caller_first && low + 1 < high;) {
+		struct resolved_frame swapped = worker->chain.at[low];
+
+		worker->chain.at[low++] = worker->chain.at[--high];
+		worker->chain.at[high] = swapped;
+	}
+}
+
+static const struct frame *push_frame(struct stack_worker *worker, const struct place *place,
+				      const struct frame *next)
+{
+	const struct symbol *symbol = place->location.symbol;
+	const struct mapping *mapping = place->location.mapping;
+	struct dso *dso = mapping ? mapping->dso : NULL;
+	u64 address = symbol && !worker->stacks->options.by_address ? 0 : place->address;
+	struct known_frame key = { next, (const void *)symbol ?: dso, address, NULL };
+	struct known_frame *known = table__get(&worker->known, &key);
+
+	if (!known->frame) {
+		struct frame *frame = arena__alloc(&worker->frames, sizeof(*frame));
+
+		*frame = (struct frame){
+			.next = next,
+			.dso = dso,
+			.symbol = symbol,
+			.address = address,
+			.dso_address = place__dso_address(mapping, place->address),
+			.depth = 1 + (next ? next->depth : 0),
+		};
+		known->frame = frame;
+	}
+	return known->frame;
+}
+
+static void add_callers(struct stack_worker *worker, const struct batch *batch, size_t i)
+{
+	struct batch *made = &worker->expansion.batch;
+	u64 cpumode = batch->column[COL_CPUMODE][i];
+
+	vec__each(frame, &worker->chain) {
+		const struct mapping *mapping = frame->place.location.mapping;
+		size_t at =
+			expansion__add(&worker->expansion, batch, i, 1 + frame - worker->chain.at);
+
+		/* An unmapped frame keeps the mode of the one before it, as in perf. */
+		if (mapping)
+			cpumode = mapping->in_kernel ? PERF_RECORD_MISC_KERNEL
+						     : PERF_RECORD_MISC_USER;
+		expansion__set_place(&worker->expansion, at, CODE_PLACE, &frame->place);
+		made->column[COL_CPUMODE][at] = cpumode;
+		made->column[COL_STACK][at] = (u64)frame->stack;
+	}
+}
+
+/* Only the fields that look at code can differ among the samples made from one. */
+static void hash_code_fields(struct stack_worker *worker, const struct batch *batch, u64 *hashes)
+{
+	const struct rows *rows = worker->stacks->rows;
+
+	for (unsigned int index = 0; index < rows__nr_fields(rows); index++) {
+		const struct field_use *use = rows__field(rows, index);
+		const struct field *field = use->field;
+
+		if (!(field->needs & CODE_COLUMNS))
+			continue;
+		field->extract(use, worker->expansion.worker, batch, &worker->values);
+		for (unsigned int part = 0; part < field__nr_parts(field) - field->nr_labels;
+		     part++)
+			for (size_t i = 0; i < batch->count; i++)
+				hashes[i] = hash_word(hashes[i], worker->values.part[part][i]);
+	}
+}
+
+/* A sample counts once in a row, however often a recursion brings it there. */
+static void drop_repeats(void *context, unsigned int index, const struct batch *batch)
+{
+	struct stack_worker *worker = context;
+	u64 hashes[BATCH_CAPACITY] = { 0 };
+	bool keep[BATCH_CAPACITY];
+
+	hash_code_fields(worker, batch, hashes);
+	for (size_t i = 0; i < batch->count; i++) {
+		bool repeated = false;
+
+		if (!batch->column[COL_IS_CALLER][i])
+			worker->counted.count = 0;
+		for (size_t seen = 0; seen < worker->counted.count; seen++)
+			repeated |= worker->counted.at[seen] == hashes[i];
+		keep[i] = !repeated;
+		if (!repeated)
+			vec__push(&worker->counted, hashes[i]);
+	}
+	batch__keep(&worker->expansion.batch, keep);
+	worker->stacks->next.consume(worker->stacks->next.context, index, batch);
+}
+
+static struct stack_worker *stack_worker__new(struct call_stacks *stacks, unsigned int index)
+{
+	struct stack_worker *worker = must_calloc(1, sizeof(*worker));
+	struct consumer sieve = { stacks->next.needs, drop_repeats, worker };
+
+	worker->stacks = stacks;
+	worker->known = TABLE_OF(struct known_frame, 3);
+	expansion__init(&worker->expansion, stacks->session, index,
+			stacks->options.adds_callers ? &sieve : &stacks->next);
+	return worker;
+}
+
+static void expand(void *context, unsigned int index, const struct batch *batch)
+{
+	struct call_stacks *stacks = context;
+	struct stack_worker *worker = stacks->workers[index];
+
+	if (!worker)
+		worker = stacks->workers[index] = stack_worker__new(stacks, index);
+	for (size_t i = 0; i < batch->count; i++) {
+		size_t at = expansion__add(&worker->expansion, batch, i, 0);
+		const struct frame *stack = NULL;
+
+		resolve_chain(worker, batch, i);
+		for (size_t left = worker->chain.count; stacks->options.keeps_stacks && left--;) {
+			stack = push_frame(worker, &worker->chain.at[left].place, stack);
+			worker->chain.at[left].stack = stack;
+		}
+		worker->expansion.batch.column[COL_STACK][at] = (u64)stack;
+		if (stacks->options.adds_callers)
+			add_callers(worker, batch, i);
+	}
+	expansion__flush(&worker->expansion);
+}
+
+struct call_stacks *call_stacks__new(struct session *session, struct rows *rows,
+				     const struct call_stack_options *options)
+{
+	struct call_stacks *stacks = must_calloc(1, sizeof(*stacks));
+
+	stacks->session = session;
+	stacks->rows = rows;
+	stacks->next = rows__consumer(rows);
+	stacks->options = *options;
+	return stacks;
+}
+
+void call_stacks__free(struct call_stacks *stacks)
+{
+	for (size_t i = 0; stacks && i < POOL_MAX_WORKERS; i++) {
+		struct stack_worker *worker = stacks->workers[i];
+
+		if (!worker)
+			continue;
+		table__free(&worker->known);
+		arena__free(&worker->frames);
+		vec__free(&worker->chain);
+		vec__free(&worker->counted);
+		free(worker);
+	}
+	free(stacks);
+}
+
+struct consumer call_stacks__consumer(struct call_stacks *stacks)
+{
+	return (struct consumer){ expansion__needs(&stacks->next) | BIT(COL_CPUMODE), expand,
+				  stacks };
+}

@@ -1,0 +1,433 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A report has a list of keys to sort by and a list to show, and as in perf each is completed with
+ * what only the other has. Unless --fields gives all the columns, both begin with the overhead.
+ */
+#include "util/analysis/report-keys.h"
+#include "util/data/format.h"
+
+#define MAX_KEYS (ROWS_MAX_FIELDS - 1) /* one is for the stack */
+#define PERCENT_WIDTH 8
+#define SUM_WIDTH 12
+
+#define LOAD_KEYS "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked"
+
+const struct report_options default_report_options = {
+	.children = true,
+	.skip_empty = true,
+	.max_stack = 127,
+	.graph.min_percent = 0.5,
+};
+
+struct listed_key {
+	struct report_key key;
+	bool joins_level; /* of the key before it, being in the same {braces} */
+};
+
+typedef VEC(struct listed_key) key_list_t;
+
+struct planner {
+	struct report_plan *plan;
+	const struct report_options *options;
+	const struct filter_options *filter;
+	const struct recording *recording;
+	bool shows_children;
+	key_list_t sorted;
+	key_list_t shown;
+};
+
+static u64 combined_sample_type(const struct recording *recording)
+{
+	u64 sample_type = 0;
+
+	vec__each(event, &recording->events->all)
+		sample_type |= (*event)->attr.sample_type;
+	return sample_type;
+}
+
+static bool wants_branches(const struct planner *planner, u64 sample_type)
+{
+	const struct report_options *options = planner->options;
+
+	if (options->branch_mode != CHOICE_DEFAULT)
+		return options->branch_mode == CHOICE_YES;
+	return !options->mem_mode && !(sample_type & PERF_SAMPLE_STACK_USER) &&
+	       (sample_type & PERF_SAMPLE_BRANCH_STACK) &&
+	       planner->recording->env->features[FEATURE_BRANCH_STACK].at;
+}
+
+static int check_mode(const struct planner *planner, u64 sample_type, struct error *err)
+{
+	const struct report_options *options = planner->options;
+	const char *path = planner->recording->path;
+
+	if (options->mem_mode && planner->plan->of_branches)
+		return error__usage(err, "a report is of memory accesses or of branches, not both");
+	if (options->mem_mode && !(sample_type & PERF_SAMPLE_DATA_SRC)) {
+		error__set(err, "%s: the samples have no data source", path);
+		return error__advise(err, "Record with 'memperf mem record' or 'record -d', or "
+					  "read this file with 'memperf report'.");
+	}
+	if (planner->plan->of_branches && !(sample_type & PERF_SAMPLE_BRANCH_STACK))
+		return error__set(err, "%s: the samples have no branch stacks", path);
+	if (options->graph.requested && options->graph.style != GRAPH_NONE &&
+	    !(sample_type & PERF_SAMPLE_CALLCHAIN)) {
+		error__set(err, "%s: the samples have no call chains", path);
+		return error__advise(err, "Record with -g.");
+	}
+	return 0;
+}
+
+static int choose_mode(struct planner *planner, const struct session_options *session_options,
+		       struct error *err)
+{
+	const struct report_options *options = planner->options;
+	struct report_plan *plan = planner->plan;
+	u64 sample_type = combined_sample_type(planner->recording);
+	bool has_chains = sample_type & PERF_SAMPLE_CALLCHAIN;
+	/* perf expects to make call chains from a trace unless --itrace says what to make. */
+	bool expects_chains = planner->recording->env->features[FEATURE_AUXTRACE].at &&
+			      !session_options->itrace && !session_options->no_itrace;
+
+	plan->of_branches = wants_branches(planner, sample_type);
+	planner->shows_children = (has_chains || expects_chains) && options->children &&
+				  !options->mem_mode && !options->hierarchy && !plan->of_branches;
+	plan->stacks = (struct call_stack_options){
+		.keeps_stacks =
+			has_chains && !plan->of_branches && options->graph.style != GRAPH_NONE,
+		.adds_callers = has_chains && planner->shows_children,
+		.caller_first = options->graph.caller_first == CHOICE_DEFAULT
+					? options->children
+					: options->graph.caller_first == CHOICE_YES,
+		.by_address = options->graph.by_address,
+		.hide_unresolved = planner->filter->hide_unresolved,
+		.max_depth = options->max_stack,
+	};
+	return check_mode(planner, sample_type, err);
+}
+
+static bool only_tracepoints(const struct recording *recording)
+{
+	vec__each(event, &recording->events->all)
+		if ((*event)->attr.type != PERF_TYPE_TRACEPOINT)
+			return false;
+	return true;
+}
+
+static const char *default_sort_order(const struct planner *planner)
+{
+	const struct report_options *options = planner->options;
+
+	if (planner->plan->of_branches)
+		return "comm,dso_from,symbol_from,symbol_to,cycles";
+	if (!options->mem_mode)
+		return only_tracepoints(planner->recording) ? "trace" : "comm,dso,symbol";
+	if (env__is_timer_sampled(planner->recording->env))
+		return options->type_profile ? "type" : "sym,dso,symbol_daddr,dso_daddr,precision";
+	if (options->type_profile)
+		return "mem,snoop,tlb,type";
+	if (planner->filter->mem_ops == PERF_MEM_OP_STORE)
+		return "mem,sym,dso,symbol_daddr,dso_daddr,tlb,locked";
+	if (options->phys_addr || options->data_page_size)
+		return LOAD_KEYS;
+	return LOAD_KEYS ",local_ins_lat,local_p_stage_cyc";
+}
+
+/* A list that starts with '+' adds to the default. */
+static bool replaces_default(const char *list)
+{
+	return list && list[0] != '+';
+}
+
+static char *compose_sort_order(const struct planner *planner)
+{
+	const struct report_options *options = planner->options;
+	struct text order = { 0 };
+
+	if (options->sort ? !replaces_default(options->sort) : !replaces_default(options->fields))
+		text__printf(&order, ",%s", default_sort_order(planner));
+	if (options->sort)
+		text__printf(&order, ",%s", options->sort + !replaces_default(options->sort));
+	if (options->phys_addr)
+		text__string(&order, ",phys_daddr");
+	if (options->data_page_size)
+		text__string(&order, ",data_page_size");
+	if (options->type_profile && !strstr(text__cstring(&order), "type"))
+		text__string(&order, ",type");
+	text__cstring(&order);
+	if (order.length)
+		memmove(order.data, order.data + 1, order.length);
+	return order.data;
+}
+
+static void key_list__add(key_list_t *list, struct listed_key added)
+{
+	vec__each(listed, list)
+		if (listed->key.field == added.key.field &&
+		    listed->key.quantity == added.key.quantity)
+			return;
+	vec__push(list, added);
+}
+
+static int key_list__parse(key_list_t *list, const char *text, bool for_sorting, struct error *err)
+{
+	bool in_braces = false, joins_level = false;
+
+	while (*text) {
+		size_t length = strcspn(text, "{}, ");
+		struct listed_key listed = { .joins_level = joins_level };
+		char *word;
+		int status;
+
+		if (!length) {
+			in_braces = *text == '{' || (in_braces && *text != '}');
+			joins_level &= in_braces;
+			text++;
+			continue;
+		}
+		word = must_strndup(text, length);
+		status = report_key__parse(&listed.key, word, for_sorting, err);
+		free(word);
+		if (status)
+			return -1;
+		key_list__add(list, listed);
+		joins_level = in_braces;
+		text += length;
+	}
+	return 0;
+}
+
+static int list_usual_quantities(struct planner *planner, struct error *err)
+{
+	const struct report_options *options = planner->options;
+	const char *order = planner->plan->sort_order;
+	const struct {
+		const char *keys;
+		bool shown;
+		bool leads_order;
+	} usual[] = {
+		{ "overhead_children", planner->shows_children,
+		  !strstr(order, "overhead_children") },
+		{ "overhead", true, !strstr(order, "overhead") },
+		{ "overhead_sys,overhead_us", options->show_cpu_utilization, false },
+		{ "sample", options->show_samples, false },
+		{ "period", options->show_period, false },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(usual); i++) {
+		if (usual[i].shown && key_list__parse(&planner->shown, usual[i].keys, false, err))
+			return -1;
+		if (usual[i].shown && usual[i].leads_order &&
+		    key_list__parse(&planner->sorted, usual[i].keys, false, err))
+			return -1;
+	}
+	return 0;
+}
+
+/* Only x86 and POWER measure the third weight, so elsewhere the default order goes without it. */
+static bool is_idle_default(const struct planner *planner, const struct field *field)
+{
+	enum arch arch = planner->recording->env->arch;
+
+	return field && !strcmp(field->name, "local_p_stage_cyc") &&
+	       !replaces_default(planner->options->sort) && arch != ARCH_X86_64 &&
+	       arch != ARCH_I386 && arch != ARCH_PPC64;
+}
+
+static int list_keys(struct planner *planner, struct error *err)
+{
+	const char *fields = planner->options->fields;
+	size_t nr_kept = 0;
+
+	if (!replaces_default(fields) && list_usual_quantities(planner, err))
+		return -1;
+	if (key_list__parse(&planner->sorted, planner->plan->sort_order, true, err))
+		return -1;
+	vec__each(listed, &planner->sorted)
+		if (!is_idle_default(planner, listed->key.field))
+			planner->sorted.at[nr_kept++] = *listed;
+	planner->sorted.count = nr_kept;
+	if (fields &&
+	    key_list__parse(&planner->shown, fields + !replaces_default(fields), false, err))
+		return -1;
+
+	vec__each(listed, &planner->sorted)
+		key_list__add(&planner->shown, *listed);
+	vec__each(listed, &planner->shown)
+		key_list__add(&planner->sorted, *listed);
+	if (!planner->shown.count)
+		return error__usage(err, "--fields names no column");
+	if (planner->shown.count > MAX_KEYS)
+		return error__usage(err, "a report can have at most %d columns", MAX_KEYS);
+
+	vec__each(listed, &planner->shown)
+		if (listed->key.field && listed->key.field->flags & FIELD_OF_BRANCH &&
+		    !planner->plan->of_branches)
+			return error__usage(err, "'%s' is a key for a report of branch stacks",
+					    listed->key.field->name);
+	return 0;
+}
+
+static u8 add_quantity(struct planner *planner, enum quantity_base base, const struct breakdown *by)
+{
+	struct report_plan *plan = planner->plan;
+	struct measure measure = planner->options->mem_mode ? measure_cost : measure_period;
+
+	if (base == BASE_SAMPLES)
+		measure = measure_samples;
+	else if (base >= BASE_WEIGHT1)
+		measure = measure_weights[base - BASE_WEIGHT1];
+	measure.originals_only = plan->stacks.adds_callers && base != BASE_WITH_CHILDREN;
+	measure.by = by;
+	return rows_spec__add_measure(&plan->rows, &measure);
+}
+
+static void add_usual_measures(struct planner *planner)
+{
+	struct report_plan *plan = planner->plan;
+
+	plan->samples = plan->recorded_samples = add_quantity(planner, BASE_SAMPLES, NULL);
+	plan->overhead = add_quantity(planner, BASE_OVERHEAD, NULL);
+	plan->with_children = add_quantity(planner, BASE_WITH_CHILDREN, NULL);
+	if (plan->of_branches)
+		plan->recorded_samples = rows_spec__add_measure(
+			&plan->rows, &(struct measure){ .originals_only = true });
+	if (plan->stacks.keeps_stacks)
+		plan->stack_samples = rows_spec__add_measure(&plan->rows, &measure_samples);
+}
+
+static void add_criterion(struct planner *planner, const struct report_key *key)
+{
+	struct report_plan *plan = planner->plan;
+	const struct quantity *quantity = key->quantity;
+
+	if (key->field) {
+		vec__push(&plan->order, (struct criterion){ .is_field = true,
+							    .index = rows_spec__add_field(
+								    &plan->rows, key->field) });
+		return;
+	}
+	if (quantity->kind == COLUMN_BREAKDOWN)
+		return;
+	vec__push(&plan->order,
+		  (struct criterion){ .index = add_quantity(planner, quantity->base, quantity->by),
+				      .slot = quantity->slot });
+	/* Among equals, a caller comes before what it calls. */
+	if (quantity->base == BASE_WITH_CHILDREN && plan->stacks.adds_callers &&
+	    plan->stacks.keeps_stacks)
+		vec__push(&plan->order,
+			  (struct criterion){ .index = rows_spec__add_measure(&plan->rows,
+									      &measure_stack_depth),
+					      .lowest_first = !plan->stacks.caller_first });
+}
+
+static const char *only_value(const struct filter_options *filter, const char *field)
+{
+	const strings_t *values = NULL;
+
+	if (!strcmp(field, "comm"))
+		values = &filter->comms;
+	else if (!strcmp(field, "dso"))
+		values = &filter->dsos;
+	else if (!strcmp(field, "symbol"))
+		values = &filter->symbols;
+	return values && values->count == 1 ? values->at[0] : NULL;
+}
+
+static struct report_column field_column(struct planner *planner, const struct listed_key *listed)
+{
+	const struct field *field = listed->key.field;
+	struct report_plan *plan = planner->plan;
+
+	if (!plan->nr_levels || (planner->options->hierarchy && !listed->joins_level))
+		plan->nr_levels++;
+	plan->needs_addresses |= field->flags & FIELD_BY_DATA_ADDRESS &&
+				 (replaces_default(planner->options->sort) ||
+				  replaces_default(planner->options->fields));
+	return (struct report_column){
+		.kind = COLUMN_FIELD,
+		.name = field->name,
+		.header = field__header(field, planner->recording->env),
+		.index = rows_spec__add_field(&plan->rows, field),
+		.level = plan->nr_levels,
+		.only = only_value(planner->filter, field->name),
+	};
+}
+
+static struct report_column quantity_column(struct planner *planner,
+					    const struct quantity *quantity)
+{
+	bool is_self = planner->shows_children && !replaces_default(planner->options->fields) &&
+		       !strcmp(quantity->name, "overhead");
+
+	return (struct report_column){
+		.kind = quantity->kind,
+		.name = quantity->name,
+		.header = is_self ? "Self" : quantity->header,
+		.width = quantity->kind == COLUMN_SUM ? SUM_WIDTH : PERCENT_WIDTH,
+		.index = add_quantity(planner, quantity->base, quantity->by),
+		.slot = quantity->slot,
+	};
+}
+
+/* A column that has one value throughout says nothing, unless that leaves no field at all. */
+static void elide_columns(struct report_plan *plan)
+{
+	bool some_vary = false;
+
+	vec__each(column, &plan->columns)
+		some_vary |= column->kind == COLUMN_FIELD && !column->only;
+	vec__each(column, &plan->columns)
+		column->elided = column->only && some_vary;
+}
+
+static void lay_out(struct planner *planner)
+{
+	const struct filter_options *filter = planner->filter;
+	struct report_plan *plan = planner->plan;
+
+	plan->rows.options = planner->options->field;
+	plan->rows.options.narrow_dsos |= filter->dsos.count;
+	plan->rows.counts_hidden = filter->pids.count || filter->tids.count ||
+				   filter->comms.count || filter->dsos.count ||
+				   filter->symbols.count;
+	add_usual_measures(planner);
+	vec__each(listed, &planner->sorted)
+		add_criterion(planner, &listed->key);
+	vec__each(listed, &planner->shown)
+		vec__push(&plan->columns, listed->key.field
+						  ? field_column(planner, listed)
+						  : quantity_column(planner, listed->key.quantity));
+	elide_columns(plan);
+	if (plan->stacks.keeps_stacks)
+		plan->stack_field = rows_spec__add_field(&plan->rows, &stack_field);
+}
+
+int report_plan__init(struct report_plan *plan, const struct report_options *options,
+		      const struct session_options *session_options,
+		      const struct recording *recording, struct error *err)
+{
+	struct planner planner = { .plan = plan,
+				   .options = options,
+				   .filter = &session_options->filter,
+				   .recording = recording };
+	int status;
+
+	*plan = (struct report_plan){ 0 };
+	if (choose_mode(&planner, session_options, err))
+		return -1;
+	plan->sort_order = compose_sort_order(&planner);
+	status = list_keys(&planner, err);
+	if (!status)
+		lay_out(&planner);
+	vec__free(&planner.sorted);
+	vec__free(&planner.shown);
+	return status;
+}
+
+void report_plan__free(struct report_plan *plan)
+{
+	vec__free(&plan->columns);
+	vec__free(&plan->order);
+	free(plan->sort_order);
+}
