@@ -121,10 +121,9 @@ static void add_callers(struct stack_worker *worker, const struct batch *batch, 
 		size_t at =
 			expansion__add(&worker->expansion, batch, i, 1 + frame - worker->chain.at);
 
-		/* An unmapped frame keeps the mode of the one before it, as in perf. */
+		/* perf marks every mapped caller as user code, and any other like the one before. */
 		if (mapping)
-			cpumode = mapping->in_kernel ? PERF_RECORD_MISC_KERNEL
-						     : PERF_RECORD_MISC_USER;
+			cpumode = PERF_RECORD_MISC_USER;
 		expansion__set_place(&worker->expansion, at, CODE_PLACE, &frame->place);
 		made->column[COL_CPUMODE][at] = cpumode;
 		made->column[COL_STACK][at] = (u64)frame->stack;
