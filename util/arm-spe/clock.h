@@ -8,9 +8,8 @@
 struct spe_clock {
 	u64 base; /* a counter of fewer than 64 bits counts from here, within `mask` */
 	u64 mask;
-	u64 multiplier;
+	u64 tick; /* its length in nanoseconds, with 32 bits after the point */
 	u64 zero;
-	u32 shift;
 };
 
 struct spe_clock spe_clock__of(const struct record *time_conv);
@@ -19,8 +18,7 @@ struct spe_clock spe_clock__of(const struct record *time_conv);
 static inline u64 spe_clock__time(const struct spe_clock *clock, u64 ticks)
 {
 	u64 cycles = clock->base + ((ticks - clock->base) & clock->mask);
-	u64 time = (cycles >> clock->shift) * clock->multiplier +
-		   ((cycles & (BIT(clock->shift) - 1)) * clock->multiplier >> clock->shift);
+	u64 time = (unsigned __int128)cycles * clock->tick >> 32;
 
 	return ticks ? clock->zero + time : 0;
 }

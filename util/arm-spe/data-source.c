@@ -160,24 +160,26 @@ u8 spe_cpu__dialect(const struct spe_cpu *cpu)
 	return dialect;
 }
 
-u64 spe_evidence__data_src(union spe_evidence evidence)
+u64 spe_evidence__data_src(u64 evidence)
 {
-	enum source_table table = evidence.dialect & ~DIALECT_REPORTS_SNOOPS;
-	union perf_mem_data_src result = { .val = sources[table][evidence.source] };
+	u32 events = evidence & SPE_EVIDENCE_EVENTS;
+	u8 source = evidence >> 24, access = evidence >> 32, dialect = evidence >> 40;
+	enum source_table table = dialect & ~DIALECT_REPORTS_SNOOPS;
+	union perf_mem_data_src result = { .val = sources[table][source] };
 
-	if (evidence.access == SPE_ACCESS_NONE)
+	if (access == SPE_ACCESS_NONE)
 		return 0;
 	/* These CPUs do not follow a store beyond its buffer. */
-	if (table != UNLISTED && evidence.access == SPE_ACCESS_STORE)
+	if (table != UNLISTED && access == SPE_ACCESS_STORE)
 		result.val = LEVEL(NA, NA) | SNOOP(NA);
 	if (!result.mem_lvl)
-		result.val |= apply_rules(accesses[evidence.access].levels, evidence.events);
+		result.val |= apply_rules(accesses[access].levels, events);
 	if (!result.mem_snoop)
-		result.val |= apply_rules(snoops, evidence.events);
+		result.val |= apply_rules(snoops, events);
 	if (!result.mem_snoop)
-		result.val |= evidence.dialect & DIALECT_REPORTS_SNOOPS ? SNOOP(NONE) : SNOOP(NA);
-	if (evidence.events & SPE_EVENT_REMOTE_ACCESS)
+		result.val |= dialect & DIALECT_REPORTS_SNOOPS ? SNOOP(NONE) : SNOOP(NA);
+	if (events & SPE_EVENT_REMOTE_ACCESS)
 		result.val |= FAR;
-	return result.val | accesses[evidence.access].op |
-	       apply_rules(translations, evidence.events);
+	return result.val | accesses[access].op |
+	       apply_rules(translations, events);
 }

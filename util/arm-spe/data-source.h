@@ -17,17 +17,6 @@ enum spe_access {
 
 enum spe_access spe_op__access(struct spe_op op);
 
-/* All that data_src depends on, in one word so that results can be remembered. */
-union spe_evidence {
-	struct {
-		u32 events;
-		u8 source;
-		u8 access;
-		u8 dialect;
-	};
-	u64 word;
-};
-
 #define SPE_EVIDENCE_EVENTS                                                                        \
 	(SPE_EVENT_L1D_ACCESS | SPE_EVENT_L1D_REFILL | SPE_EVENT_TLB_ACCESS | SPE_EVENT_TLB_WALK | \
 	 SPE_EVENT_LLC_ACCESS | SPE_EVENT_LLC_MISS | SPE_EVENT_REMOTE_ACCESS |                     \
@@ -37,5 +26,12 @@ union spe_evidence {
 /* How to read the CPU's records: its table of sources, and whether it reports snoops. */
 u8 spe_cpu__dialect(const struct spe_cpu *cpu);
 
+/* All that data_src depends on, in one word so that results can be remembered. */
+static inline u64 spe_evidence__of(u64 events, u64 source, enum spe_access access, u8 dialect)
+{
+	return (events & SPE_EVIDENCE_EVENTS) | min_u64(source, SPE_NO_SOURCE) << 24 |
+	       (u64)access << 32 | (u64)dialect << 40;
+}
+
 /* 0 for what is no memory sample. */
-u64 spe_evidence__data_src(union spe_evidence evidence);
+u64 spe_evidence__data_src(u64 evidence);

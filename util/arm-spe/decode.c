@@ -8,8 +8,10 @@
 
 #define DATA_SRC_MEMO_BITS 12
 #define PID_CACHE_SIZE 256
-/* One for the data events, one for "branch" and one for "instructions". */
-#define MAX_SAMPLES_PER_RECORD 3
+/* A record's events fall into parts that may differ in a column: data, branch and instructions. */
+#define NR_PARTS 3
+/* The parts that are found in one go, so that a word has a bit for each. */
+#define ROUND_SIZE 64
 
 /* It holds from step `since` to before `until`. */
 struct known_pid {
@@ -24,14 +26,17 @@ struct spe_decoder {
 	const struct chunk *chunk;
 	const struct spe_origin *origin;
 	columns_t needs;
+	columns_t to_do;
+	bool has_times;
 	struct batch *batch;
 	size_t first; /* the samples from here to the batch's count still lack their columns */
+	u32 in_all;   /* fields that every one of them has */
 
 	struct spe_view views[BATCH_CAPACITY];
 	struct spe_record spares[BATCH_CAPACITY];
 	u8 access_by_op[NR_SPE_OP_CODES];
 	struct known_pid pids[PID_CACHE_SIZE];
-	struct {
+	struct memo {
 		u64 evidence;
 		u64 data_src;
 	} memo[BIT(DATA_SRC_MEMO_BITS)];
@@ -77,19 +82,15 @@ static inline u64 data_src_of(struct spe_decoder *decoder, size_t i)
 {
 	u64 source = choose(spe_view__has(&decoder->views[i], SPE_SOURCE),
 			    field_of(decoder, i, SPE_SOURCE), SPE_NO_SOURCE);
-	union spe_evidence evidence = { .word = 0 };
-	size_t slot;
+	u64 evidence = spe_evidence__of(
+		field_of(decoder, i, SPE_EVENTS), source,
+		decoder->access_by_op[spe_op__code(field_of(decoder, i, SPE_OPERATION))],
+		decoder->origin->dialect);
+	struct memo *memo = &decoder->memo[hash_word(0, evidence) >> (64 - DATA_SRC_MEMO_BITS)];
 
-	evidence.events = field_of(decoder, i, SPE_EVENTS) & SPE_EVIDENCE_EVENTS;
-	evidence.source = min_u64(source, SPE_NO_SOURCE);
-	evidence.access = decoder->access_by_op[spe_op__code(field_of(decoder, i, SPE_OPERATION))];
-	evidence.dialect = decoder->origin->dialect;
-	slot = hash_word(0, evidence.word) >> (64 - DATA_SRC_MEMO_BITS);
-	if (unlikely(decoder->memo[slot].evidence != evidence.word)) {
-		decoder->memo[slot].evidence = evidence.word;
-		decoder->memo[slot].data_src = spe_evidence__data_src(evidence);
-	}
-	return decoder->memo[slot].data_src;
+	if (unlikely(memo->evidence != evidence))
+		*memo = (struct memo){ evidence, spe_evidence__data_src(evidence) };
+	return memo->data_src;
 }
 
 static inline u64 latency_of(const struct spe_decoder *decoder, size_t i, enum spe_field field,
@@ -105,10 +106,13 @@ static ALWAYS_INLINE u64 value_of(struct spe_decoder *decoder, size_t i, enum co
 	const struct itrace *itrace = &decoder->trace->itrace;
 
 	switch (column) {
+	case COL_POSITION:
+		/* That of the last byte, which is the same however the stream is cut. */
+		return decoder->chunk->position + decoder->views[i].end - 1;
 	case COL_IP:
 		return spe_address__of_code(field_of(decoder, i, SPE_PC));
 	case COL_CPUMODE:
-		return choose(spe_address__of_code(field_of(decoder, i, SPE_PC)) >> 63,
+		return choose(decoder->batch->column[COL_IP][i] >> 63,
 			      PERF_RECORD_MISC_KERNEL, PERF_RECORD_MISC_USER);
 	case COL_TIME:
 		return spe_clock__time(&decoder->trace->clock, field_of(decoder, i, SPE_TIMESTAMP));
@@ -144,25 +148,35 @@ static ALWAYS_INLINE u64 value_of(struct spe_decoder *decoder, size_t i, enum co
 	}
 }
 
-/* Each of these returns the column that it stands for, whether or not that was needed. */
-static ALWAYS_INLINE columns_t fill_from_records(struct spe_decoder *decoder, enum column column)
+/* Each of these fills a column unless it is done, or not wanted. */
+static ALWAYS_INLINE void fill_from_records(struct spe_decoder *decoder, enum column column)
 {
 	u64 *restrict values = decoder->batch->column[column];
 
-	if (decoder->needs & BIT(column))
+	if (decoder->to_do & BIT(column))
 		for (size_t i = decoder->first, end = decoder->batch->count; i < end; i++)
 			values[i] = value_of(decoder, i, column);
-	return BIT(column);
+	decoder->to_do &= ~BIT(column);
 }
 
-static columns_t fill_with(struct spe_decoder *decoder, enum column column, u64 value)
+static ALWAYS_INLINE void fill_with(struct spe_decoder *decoder, enum column column, u64 value)
 {
 	u64 *values = decoder->batch->column[column];
 
-	if (decoder->needs & BIT(column))
+	if (decoder->to_do & BIT(column))
+#pragma GCC unroll 4
 		for (size_t i = decoder->first, end = decoder->batch->count; i < end; i++)
 			values[i] = value;
-	return BIT(column);
+	decoder->to_do &= ~BIT(column);
+}
+
+/* For a column that another is worked out from. */
+static void fill_times(struct spe_decoder *decoder)
+{
+	if (!decoder->has_times)
+		decoder->to_do |= BIT(COL_TIME);
+	decoder->has_times = true;
+	fill_from_records(decoder, COL_TIME);
 }
 
 /* A trace knows no order within one time, and perf puts the side-band records first. */
@@ -172,14 +186,26 @@ static struct step_window step_at_time(const struct spe_decoder *decoder, u64 ti
 				 (struct moment){ time, UINT64_MAX });
 }
 
+/* Most often the timeline stands still throughout a chunk, and times need not be worked out. */
 static void fill_steps(struct spe_decoder *decoder)
 {
-	const struct timeline *timeline = decoder->trace->recording->timeline;
+	const struct chunk *chunk = decoder->chunk;
 	const u64 *times = decoder->batch->column[COL_TIME];
 	u64 *steps = decoder->batch->column[COL_STEP];
-	step_t without_time = timeline__step_at_position(timeline, decoder->chunk->position);
-	struct step_window window = { .first_time = 1, .last_time = 0 };
+	step_t without_time =
+		timeline__step_at_position(decoder->trace->recording->timeline, chunk->position);
+	struct step_window window = step_at_time(decoder, chunk->first_time);
 
+	if (!chunk->last_time) {
+		fill_with(decoder, COL_STEP, without_time);
+		return;
+	}
+	if (decoder->in_all & BIT(SPE_TIMESTAMP) && window.first_time <= chunk->first_time &&
+	    chunk->last_time <= window.last_time) {
+		fill_with(decoder, COL_STEP, window.step);
+		return;
+	}
+	fill_times(decoder);
 	for (size_t i = decoder->first, end = decoder->batch->count; i < end; i++) {
 		if (unlikely(times[i] < window.first_time || times[i] > window.last_time) &&
 		    times[i])
@@ -188,7 +214,7 @@ static void fill_steps(struct spe_decoder *decoder)
 	}
 }
 
-static s32 pid_of(struct spe_decoder *decoder, s32 tid, step_t step)
+static inline s32 pid_of(struct spe_decoder *decoder, s32 tid, step_t step)
 {
 	struct known_pid *known = &decoder->pids[(u32)tid % PID_CACHE_SIZE];
 
@@ -201,6 +227,18 @@ static s32 pid_of(struct spe_decoder *decoder, s32 tid, step_t step)
 	return known->pid;
 }
 
+static void fill_threads_from_contexts(struct spe_decoder *decoder)
+{
+	struct batch *batch = decoder->batch;
+
+	for (size_t i = decoder->first, end = batch->count; i < end; i++) {
+		s32 tid = field_of(decoder, i, SPE_CONTEXT);
+
+		batch->column[COL_PID][i] = pid_of(decoder, tid, batch->column[COL_STEP][i]);
+		batch->column[COL_TID][i] = tid;
+	}
+}
+
 /* The context packet, else the switch records, else the buffer. */
 static void fill_threads(struct spe_decoder *decoder)
 {
@@ -209,6 +247,7 @@ static void fill_threads(struct spe_decoder *decoder)
 	struct batch *batch = decoder->batch;
 	struct running running = { .first_time = 1, .last_time = 0 };
 
+	fill_times(decoder);
 	for (size_t i = decoder->first, end = batch->count; i < end; i++) {
 		u64 time = batch->column[COL_TIME][i];
 		s32 pid = -1, tid = origin->tid;
@@ -232,29 +271,32 @@ static void fill_threads(struct spe_decoder *decoder)
 
 static void fill_columns(struct spe_decoder *decoder)
 {
-	columns_t done =
-		BIT(COL_EVENTS) | BIT(COL_POSITION) | BIT(COL_STEP) | BIT(COL_PID) | BIT(COL_TID);
-
-	done |= fill_from_records(decoder, COL_IP);
-	done |= fill_from_records(decoder, COL_CPUMODE);
-	done |= fill_from_records(decoder, COL_TIME);
-	done |= fill_from_records(decoder, COL_ADDR);
-	done |= fill_from_records(decoder, COL_PHYS_ADDR);
-	done |= fill_from_records(decoder, COL_WEIGHT);
-	done |= fill_from_records(decoder, COL_DATA_SRC);
-	done |= fill_from_records(decoder, COL_SPE_OP);
-	done |= fill_from_records(decoder, COL_SPE_EVENTS);
-	done |= fill_from_records(decoder, COL_SPE_LATENCIES);
-	done |= fill_from_records(decoder, COL_SPE_TARGET);
-	done |= fill_from_records(decoder, COL_SPE_PREVIOUS_TARGET);
-	done |= fill_with(decoder, COL_CPU, decoder->origin->cpu);
-	done |= fill_with(decoder, COL_PERIOD, decoder->trace->itrace.period);
+	decoder->to_do = decoder->needs & ~(BIT(COL_EVENTS) | BIT(COL_PID) | BIT(COL_TID));
+	decoder->has_times = decoder->needs & BIT(COL_TIME);
+	fill_from_records(decoder, COL_POSITION);
+	fill_from_records(decoder, COL_IP);
+	fill_from_records(decoder, COL_CPUMODE);
+	fill_from_records(decoder, COL_TIME);
+	fill_from_records(decoder, COL_ADDR);
+	fill_from_records(decoder, COL_PHYS_ADDR);
+	fill_from_records(decoder, COL_WEIGHT);
+	fill_from_records(decoder, COL_DATA_SRC);
+	fill_from_records(decoder, COL_SPE_OP);
+	fill_from_records(decoder, COL_SPE_EVENTS);
+	fill_from_records(decoder, COL_SPE_LATENCIES);
+	fill_from_records(decoder, COL_SPE_TARGET);
+	fill_from_records(decoder, COL_SPE_PREVIOUS_TARGET);
+	fill_with(decoder, COL_CPU, decoder->origin->cpu);
+	fill_with(decoder, COL_PERIOD, decoder->trace->itrace.period);
 	if (decoder->needs & BIT(COL_STEP))
 		fill_steps(decoder);
-	if (decoder->needs & BIT(COL_TID))
+	if (decoder->needs & BIT(COL_TID) && decoder->in_all & BIT(SPE_CONTEXT))
+		fill_threads_from_contexts(decoder);
+	else if (decoder->needs & BIT(COL_TID))
 		fill_threads(decoder);
-	for (columns_t rest = decoder->needs & ~done; rest; rest &= rest - 1)
-		fill_with(decoder, __builtin_ctzl(rest), 0);
+	decoder->to_do &= ~BIT(COL_STEP);
+	while (decoder->to_do)
+		fill_with(decoder, __builtin_ctzl(decoder->to_do), 0);
 }
 
 /* The columns to fill, with those that they are worked out from. */
@@ -262,40 +304,9 @@ static columns_t with_inputs(columns_t needs)
 {
 	if (needs & (BIT(COL_PID) | BIT(COL_TID)))
 		needs |= BIT(COL_TID) | BIT(COL_STEP);
-	if (needs & BIT(COL_STEP))
-		needs |= BIT(COL_TIME);
+	if (needs & BIT(COL_CPUMODE))
+		needs |= BIT(COL_IP);
 	return needs & (BIT(NR_SOURCE_COLUMNS) - 1);
-}
-
-/* Returns the new count, which is the old one if the mask is empty. */
-static ALWAYS_INLINE size_t add_sample(struct spe_decoder *decoder, size_t count,
-				       const struct spe_view *view, u64 position, u16 mask)
-{
-	decoder->views[count] = *view;
-	decoder->batch->column[COL_POSITION][count] = position;
-	decoder->batch->column[COL_EVENTS][count] =
-		event_set__of(decoder->trace->itrace.first_event, mask);
-	return count + !!mask;
-}
-
-/* Takes events out of the mask into samples of their own, where a needed column differs. */
-static ALWAYS_INLINE size_t split_sample(struct spe_decoder *decoder, size_t count,
-					 const struct spe_view *view, u64 position, u16 *mask)
-{
-	const struct itrace *itrace = &decoder->trace->itrace;
-	u16 data = *mask & ~(itrace->branch_mask | itrace->instructions_mask);
-	bool differs = spe_address__of_data(spe_view__field(view, SPE_VIRTUAL_ADDRESS)) !=
-		       spe_address__of_code(spe_view__field(view, SPE_TARGET));
-
-	data = choose(differs && decoder->needs & BIT(COL_ADDR), data, 0);
-	count = add_sample(decoder, count, view, position, data);
-	*mask ^= data;
-	if (unlikely(choose(spe_view__has(view, SPE_PHYSICAL_ADDRESS), *mask & itrace->branch_mask,
-			    0))) {
-		count = add_sample(decoder, count, view, position, itrace->branch_mask);
-		*mask ^= itrace->branch_mask;
-	}
-	return count;
 }
 
 /* Where the first step stands in its chunk. */
@@ -304,45 +315,120 @@ struct reading {
 	struct spe_walker walker;
 	struct spe_bytes bytes;
 	u64 ordinal;
+	size_t nr_spares;
 };
 
-static ALWAYS_INLINE size_t add_record(struct spe_decoder *decoder, size_t count,
-				       const struct spe_view *view, u64 position, u64 ordinal,
-				       bool may_split)
+/*
+ * Records, and the events of each of their parts. Leaving out the empty ones is a loop of its own,
+ * since a store whose address waits for a record's contents would hold up the next record's loads.
+ */
+struct round {
+	struct spe_view views[ROUND_SIZE];
+	u16 masks[ROUND_SIZE];
+	u64 not_empty;
+};
+
+static ALWAYS_INLINE void set_part(struct round *round, size_t part, u16 mask)
+{
+	round->masks[part] = mask;
+	round->not_empty |= (u64)(mask != 0) << part;
+}
+
+/* Events stay together, in the last part, unless a needed column differs between them. */
+static ALWAYS_INLINE void classify(const struct spe_decoder *decoder, struct round *round, size_t i,
+				   u64 ordinal, size_t nr_parts)
 {
 	const struct itrace *itrace = &decoder->trace->itrace;
+	const struct spe_view *view = &round->views[i];
 	u16 mask = itrace__mask(itrace, spe_view__field(view, SPE_OPERATION),
 				spe_view__field(view, SPE_EVENTS));
+	u16 data = 0, branch = 0;
 
 	if (unlikely(itrace->period > 1) && (ordinal + 1) % itrace->period)
-		return count;
-	if (may_split)
-		count = split_sample(decoder, count, view, position, &mask);
-	return add_sample(decoder, count, view, position, mask);
+		return;
+	if (nr_parts == NR_PARTS) {
+		bool differs = spe_address__of_data(spe_view__field(view, SPE_VIRTUAL_ADDRESS)) !=
+			       spe_address__of_code(spe_view__field(view, SPE_TARGET));
+
+		data = choose(differs && decoder->needs & BIT(COL_ADDR), mask, 0) &
+		       ~(itrace->branch_mask | itrace->instructions_mask);
+		branch = choose(spe_view__has(view, SPE_PHYSICAL_ADDRESS), mask, 0) &
+			 itrace->branch_mask;
+		set_part(round, i * nr_parts, data);
+		set_part(round, i * nr_parts + 1, branch);
+	}
+	set_part(round, (i + 1) * nr_parts - 1, mask ^ data ^ branch);
+}
+
+static ALWAYS_INLINE void add_samples(struct spe_decoder *decoder, const struct round *round,
+				      size_t nr_parts)
+{
+	u64 *events = decoder->batch->column[COL_EVENTS];
+	u32 first_event = decoder->trace->itrace.first_event, in_all = decoder->in_all;
+	size_t count = decoder->batch->count;
+
+	for (u64 rest = round->not_empty; rest; rest &= rest - 1, count++) {
+		size_t part = __builtin_ctzl(rest);
+
+		decoder->views[count] = round->views[part / nr_parts];
+		in_all &= round->views[part / nr_parts].present;
+		events[count] = event_set__of(first_event, round->masks[part]);
+	}
+	decoder->batch->count = count;
+	decoder->in_all = in_all;
+}
+
+static ALWAYS_INLINE void read_round(struct spe_decoder *decoder, struct reading *reading,
+				     size_t nr_parts)
+{
+	struct spe_record *spares = decoder->spares + reading->nr_spares;
+	const u8 *start = decoder->chunk->data;
+	struct spe_bytes bytes = reading->bytes;
+	struct round round;
+	size_t i;
+
+	round.not_empty = 0;
+	for (i = 0; i < ROUND_SIZE / nr_parts; i++) {
+		if (!spe_layouts__next(reading->layouts, &reading->walker, &bytes, &spares[i],
+				       &round.views[i]))
+			break;
+		round.views[i].end = bytes.at - start;
+		classify(decoder, &round, i, reading->ordinal + i, nr_parts);
+	}
+	reading->bytes.at = bytes.at;
+	reading->ordinal += i;
+	reading->nr_spares += i;
+	add_samples(decoder, &round, nr_parts);
 }
 
 static bool has_room(size_t count)
 {
-	return count + MAX_SAMPLES_PER_RECORD <= BATCH_CAPACITY;
+	return count + ROUND_SIZE <= BATCH_CAPACITY;
 }
 
-/* A record's position is that of its last byte, which is the same however the stream is cut. */
-static ALWAYS_INLINE void add_records(struct spe_decoder *decoder, struct reading *reading,
-				      bool may_split)
+SPE_VECTORIZED static void read_records(struct spe_decoder *decoder, struct reading *reading)
 {
-	struct spe_bytes bytes = reading->bytes;
-	u64 to_position = decoder->chunk->position - (uintptr_t)decoder->chunk->data - 1;
-	u64 ordinal = reading->ordinal;
-	size_t count = decoder->batch->count;
-	struct spe_view view;
+	const struct itrace *itrace = &decoder->trace->itrace;
+	bool may_split = decoder->needs & (BIT(COL_ADDR) | BIT(COL_PHYS_ADDR)) &&
+			 (itrace->branch_mask | itrace->instructions_mask);
 
-	while (has_room(count) && spe_layouts__next(reading->layouts, &reading->walker, &bytes,
-						    &decoder->spares[count], &view))
-		count = add_record(decoder, count, &view, (uintptr_t)bytes.at + to_position,
-				   ordinal++, may_split);
-	decoder->batch->count = count;
-	reading->bytes.at = bytes.at;
-	reading->ordinal = ordinal;
+	reading->nr_spares = 0;
+	while (reading->bytes.at < reading->bytes.end && has_room(decoder->batch->count) &&
+	       has_room(reading->nr_spares)) {
+		if (may_split)
+			read_round(decoder, reading, NR_PARTS);
+		else
+			read_round(decoder, reading, 1);
+	}
+}
+
+static void read_walked_record(struct spe_decoder *decoder)
+{
+	struct round round = { .views = { spe_record__view((const void *)decoder->chunk->data) } };
+
+	round.views[0].end = 1;
+	classify(decoder, &round, 0, decoder->chunk->ordinal, NR_PARTS);
+	add_samples(decoder, &round, NR_PARTS);
 }
 
 void spe_decoder__decode(struct spe_decoder *decoder, const struct chunk *chunk, struct sink *sink)
@@ -354,8 +440,6 @@ void spe_decoder__decode(struct spe_decoder *decoder, const struct chunk *chunk,
 		.bytes = { chunk->data, chunk->data + chunk->size, detail.offset + chunk->size },
 		.ordinal = chunk->ordinal,
 	};
-	bool may_split = sink->needs & (BIT(COL_ADDR) | BIT(COL_PHYS_ADDR)) &&
-			 (trace->itrace.branch_mask | trace->itrace.instructions_mask);
 
 	decoder->chunk = chunk;
 	decoder->origin = table__at(&trace->origins, detail.origin);
@@ -365,14 +449,11 @@ void spe_decoder__decode(struct spe_decoder *decoder, const struct chunk *chunk,
 		if (!has_room(sink->batch->count))
 			sink->flush(sink);
 		decoder->first = sink->batch->count;
-		if (detail.walked) {
-			struct spe_view view = spe_record__view((const void *)chunk->data);
-
-			sink->batch->count = add_record(decoder, decoder->first, &view,
-							chunk->position, chunk->ordinal, may_split);
-		} else {
-			add_records(decoder, &reading, may_split);
-		}
+		decoder->in_all = UINT32_MAX;
+		if (detail.walked)
+			read_walked_record(decoder);
+		else
+			read_records(decoder, &reading);
 		fill_columns(decoder);
 	} while (reading.bytes.at < reading.bytes.end);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/arm-spe/layout.h"
 
-/* Enough walking to dwarf the cost of learning every layout again. */
-#define PATIENCE 16384
+/* In chunks: enough to dwarf the cost of learning every layout again. */
+#define MAX_AGE 128
 
 static const struct spe_layout walked_layout = {
 	.mask = { [0 ... NR_SPE_FIELDS - 1] = UINT64_MAX },
@@ -12,7 +12,7 @@ _Static_assert(NR_SPE_FIELDS == 14, "walked_layout has an offset for each field"
 
 struct spe_view spe_record__view(const struct spe_record *record)
 {
-	return (struct spe_view){ (const u8 *)record->field, &walked_layout, record->present };
+	return (struct spe_view){ (const u8 *)record->field, &walked_layout, record->present, 0 };
 }
 
 /* Returns the record's size, or 0 if it is damaged, too long, or depends on its alignment. */
@@ -93,17 +93,13 @@ bool spe_layouts__walk(struct spe_layouts *layouts, struct spe_walker *walker,
 		       struct spe_bytes *bytes)
 {
 	/* With room, the record was compared and found to be none of the known ones. */
-	if (spe_bytes__have_room(bytes)) {
-		if (~layouts->known)
-			remember(layouts, bytes->at);
-		else
-			layouts->nr_turned_away++;
-	}
+	if (spe_bytes__have_room(bytes) && ~layouts->known)
+		remember(layouts, bytes->at);
 	return spe_walker__next(walker, bytes);
 }
 
 void spe_layouts__review(struct spe_layouts *layouts)
 {
-	if (layouts->nr_turned_away > PATIENCE)
+	if (++layouts->age > MAX_AGE)
 		memset(layouts, 0, offsetof(struct spe_layouts, size));
 }

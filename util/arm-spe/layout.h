@@ -26,7 +26,7 @@ struct spe_layout {
 struct spe_layouts {
 	u64 known; /* a bit for each layout */
 	u32 nr_probes;
-	u32 nr_turned_away;
+	u32 age;
 	bool any_is_long;
 	u8 size[SPE_MAX_LAYOUTS];
 	u8 probe[SPE_MAX_LAYOUTS];
@@ -39,6 +39,7 @@ struct spe_view {
 	const u8 *data;
 	const struct spe_layout *layout;
 	u32 present;
+	u32 end; /* for the caller's use */
 };
 
 /* The payload, or 0 if the record has no such packet. */
@@ -54,13 +55,20 @@ static inline bool spe_view__has(const struct spe_view *view, enum spe_field fie
 
 struct spe_view spe_record__view(const struct spe_record *record);
 
-/* Starts afresh if the memory is full of layouts that the trace has left behind. Ends all views. */
+/* Call it between chunks, as it ends all views. Now and then it forgets what may be stale. */
 void spe_layouts__review(struct spe_layouts *layouts);
 /* Walks the next record, and remembers its layout if it is a new one. */
 bool spe_layouts__walk(struct spe_layouts *layouts, struct spe_walker *walker,
 		       struct spe_bytes *bytes);
 
-typedef u64 spe_vector __attribute__((vector_size(16), aligned(1)));
+/* For the functions that spe_layouts__next() is inlined into. NEON needs no such help. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#define SPE_VECTORIZED __attribute__((target_clones("avx2", "default")))
+#else
+#define SPE_VECTORIZED
+#endif
+
+typedef u64 spe_vector __attribute__((vector_size(32), aligned(1)));
 
 static ALWAYS_INLINE bool spe_layout__block_matches(const struct spe_layout *layout, const u8 *data,
 						    size_t start)
@@ -69,11 +77,17 @@ static ALWAYS_INLINE bool spe_layout__block_matches(const struct spe_layout *lay
 	const spe_vector *headers = (const void *)(layout->headers + start);
 	const spe_vector *is_header = (const void *)(layout->is_header + start);
 	spe_vector difference = { 0 };
+	union {
+ spe_vector whole;
+ u64 __attribute__((vector_size(16))) half[2];
+} halves;
 
-#pragma GCC unroll 4
+#pragma GCC unroll 2
 	for (size_t i = 0; i < SPE_BLOCK_SIZE / sizeof(spe_vector); i++)
 		difference |= (bytes[i] ^ headers[i]) & is_header[i];
-	return !(difference[0] | difference[1]);
+	halves.whole = difference;
+	halves.half[0] |= halves.half[1];
+	return !(halves.half[0][0] | halves.half[0][1]);
 }
 
 /* Enough to compare a layout, and to load eight bytes for its last field. */
@@ -101,7 +115,7 @@ static ALWAYS_INLINE bool spe_layouts__match(const struct spe_layouts *layouts,
 		return false;
 	if (layouts->any_is_long && !spe_layout__block_matches(layout, data, SPE_BLOCK_SIZE))
 		return false;
-	*view = (struct spe_view){ data, layout, layout->present };
+	*view = (struct spe_view){ data, layout, layout->present, 0 };
 	bytes->at += layouts->size[index];
 	return true;
 }

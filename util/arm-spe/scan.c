@@ -16,13 +16,17 @@ struct spe_piece spe_piece__part(const struct spe_piece *piece, size_t start, si
 				   piece->offset + start, piece->origin };
 }
 
-/* A record starts with its PC, in which bits 59:56 are zero, and names an operation. */
+/* A record starts with its only PC, in which bits 59:56 are zero, and names an operation. */
 static bool appears_to_start_record(struct spe_bytes bytes)
 {
 	struct spe_walker walker = { 0 };
+	const u8 *payload = bytes.at + 1;
 	bool whole = spe_walker__next(&walker, &bytes);
+	u64 pc = le64toh(walker.record.field[SPE_PC]);
 
-	return !walker.damaged_records && !(le64toh(walker.record.field[SPE_PC]) >> 56 & 0xf) &&
+	if (!walker.record.present)
+		return true;
+	return !walker.damaged_records && pc == spe_load(payload) && !(pc >> 56 & 0xf) &&
 	       (!whole || walker.record.present & BIT(SPE_OPERATION));
 }
 
@@ -71,7 +75,7 @@ static void finish_record(const struct spe_piece *piece, const struct spe_trace 
 	vec__push(chunks, chunk);
 }
 
-static void scan_chunk(struct chunk *chunk, struct spe_clock clock, struct spe_layouts *layouts,
+SPE_VECTORIZED static void scan_chunk(struct chunk *chunk, struct spe_clock clock, struct spe_layouts *layouts,
 		       struct spe_walker *walker, struct spe_bytes *rest)
 {
 	struct spe_bytes bytes = *rest;
