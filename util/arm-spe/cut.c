@@ -47,7 +47,6 @@ struct spe_cutter {
 	VEC(struct buffer) buffers;
 	VEC(struct segment) segments;
 	VEC(size_t) tasks; /* the first segment of each */
-	VEC(void *) walked_records;
 };
 
 struct spe_cutter *spe_cutter__new(struct spe_trace *trace, struct source *source)
@@ -60,16 +59,8 @@ struct spe_cutter *spe_cutter__new(struct spe_trace *trace, struct source *sourc
 	return cutter;
 }
 
-static void free_walked_records(struct spe_cutter *cutter)
-{
-	vec__each(record, &cutter->walked_records)
-		free(*record);
-	vec__free(&cutter->walked_records);
-}
-
 void spe_cutter__free(struct spe_cutter *cutter)
 {
-	free_walked_records(cutter);
 	table__free(&cutter->streams);
 	vec__free(&cutter->buffers);
 	vec__free(&cutter->segments);
@@ -205,14 +196,11 @@ static void join_segment(struct spe_cutter *cutter, struct segment *segment, chu
 
 static void adopt_chunk(struct spe_cutter *cutter, struct stream *stream, struct chunk *chunk)
 {
-	union spe_chunk_detail detail = { .word = chunk->detail };
 	u64 nr_records = chunk->ordinal;
 
 	chunk->source = cutter->source;
 	chunk->ordinal = stream->nr_records;
 	stream->nr_records += nr_records;
-	if (detail.walked)
-		vec__push(&cutter->walked_records, (void *)chunk->data);
 }
 
 static void run_wave(struct spe_cutter *cutter, struct pool *pool, chunks_t *chunks)
@@ -267,7 +255,6 @@ static void count_cut_records(struct spe_cutter *cutter)
 
 void spe_cutter__cut(struct spe_cutter *cutter, struct pool *pool, bool is_last, chunks_t *chunks)
 {
-	free_walked_records(cutter);
 	vec__each(buffer, &cutter->buffers) {
 		struct stream *stream = table__at(&cutter->streams, buffer->stream);
 

@@ -192,25 +192,22 @@ static void fill_steps(struct spe_decoder *decoder)
 	const struct chunk *chunk = decoder->chunk;
 	const u64 *times = decoder->batch->column[COL_TIME];
 	u64 *steps = decoder->batch->column[COL_STEP];
-	step_t without_time =
-		timeline__step_at_position(decoder->trace->recording->timeline, chunk->position);
-	struct step_window window = step_at_time(decoder, chunk->first_time);
+	struct step_window window;
 
 	if (!chunk->last_time) {
-		fill_with(decoder, COL_STEP, without_time);
+		fill_with(decoder, COL_STEP, timeline__step_at_position(decoder->trace->recording->timeline, chunk->position));
 		return;
 	}
-	if (decoder->in_all & BIT(SPE_TIMESTAMP) && window.first_time <= chunk->first_time &&
-	    chunk->last_time <= window.last_time) {
+	window = step_at_time(decoder, chunk->first_time);
+	if (window.first_time <= chunk->first_time && chunk->last_time <= window.last_time) {
 		fill_with(decoder, COL_STEP, window.step);
 		return;
 	}
 	fill_times(decoder);
 	for (size_t i = decoder->first, end = decoder->batch->count; i < end; i++) {
-		if (unlikely(times[i] < window.first_time || times[i] > window.last_time) &&
-		    times[i])
+		if (unlikely(times[i] < window.first_time || times[i] > window.last_time))
 			window = step_at_time(decoder, times[i]);
-		steps[i] = times[i] ? window.step : without_time;
+		steps[i] = window.step;
 	}
 }
 

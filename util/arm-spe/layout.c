@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/arm-spe/layout.h"
 
+#include <stdlib.h>
+
+#include "util/base/memory.h"
+
 /* In chunks: enough to dwarf the cost of learning every layout again. */
 #define MAX_AGE 128
 
@@ -13,6 +17,21 @@ _Static_assert(NR_SPE_FIELDS == 14, "walked_layout has an offset for each field"
 struct spe_view spe_record__view(const struct spe_record *record)
 {
 	return (struct spe_view){ (const u8 *)record->field, &walked_layout, record->present, 0 };
+}
+
+static void forget(struct spe_layouts *layouts)
+{
+	memset(layouts, 0, offsetof(struct spe_layouts, size));
+}
+
+struct spe_layouts *spe_layouts__new(void)
+{
+	struct spe_layouts *layouts = aligned_alloc(SPE_BLOCK_SIZE, sizeof(*layouts));
+
+	if (!layouts)
+		out_of_memory();
+	forget(layouts);
+	return layouts;
 }
 
 /* Returns the record's size, or 0 if it is damaged, too long, or depends on its alignment. */
@@ -44,13 +63,14 @@ static bool layouts_conflict_at(const struct spe_layout *a, const struct spe_lay
 static void allow_layout(struct spe_layouts *layouts, size_t probe, size_t index)
 {
 	const struct spe_layout *layout = &layouts->layout[index];
+	u64 *allowed = layouts->allowed + 256 * probe;
 	size_t at = layouts->probe[probe];
 
 	if (layout->is_header[at])
-		layouts->allowed[probe][layout->headers[at]] |= BIT(index);
+		allowed[layout->headers[at]] |= BIT(index);
 	else
 		for (size_t byte = 0; byte < 256; byte++)
-			layouts->allowed[probe][byte] |= BIT(index);
+			allowed[byte] |= BIT(index);
 }
 
 /*
@@ -68,7 +88,7 @@ static void tell_apart(struct spe_layouts *layouts, size_t newest, size_t other)
 		if (layouts->probe[probe] == at)
 			return;
 	layouts->probe[layouts->nr_probes++] = at;
-	memset(layouts->allowed[probe], 0, sizeof(layouts->allowed[probe]));
+	memset(layouts->allowed + 256 * probe, 0, 256 * sizeof(u64));
 	for (size_t index = 0; index < newest; index++)
 		allow_layout(layouts, probe, index);
 }
@@ -101,5 +121,5 @@ bool spe_layouts__walk(struct spe_layouts *layouts, struct spe_walker *walker,
 void spe_layouts__review(struct spe_layouts *layouts)
 {
 	if (++layouts->age > MAX_AGE)
-		memset(layouts, 0, offsetof(struct spe_layouts, size));
+		forget(layouts);
 }

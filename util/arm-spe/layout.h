@@ -20,9 +20,9 @@ struct spe_layout {
 	u64 mask[NR_SPE_FIELDS];	   /* 0 for an absent field */
 	u8 offset[NR_SPE_FIELDS];
 	u32 present;
-};
+} __attribute__((aligned(SPE_BLOCK_SIZE)));
 
-/* One thread's memory of layouts. Starts zeroed. */
+/* One thread's memory of layouts. */
 struct spe_layouts {
 	u64 known; /* a bit for each layout */
 	u32 nr_probes;
@@ -31,7 +31,7 @@ struct spe_layouts {
 	u8 size[SPE_MAX_LAYOUTS];
 	u8 probe[SPE_MAX_LAYOUTS];
 	struct spe_layout layout[SPE_MAX_LAYOUTS];
-	u64 allowed[SPE_MAX_LAYOUTS][256]; /* by probe and the byte there: the layouts it may be */
+	u64 allowed[SPE_MAX_LAYOUTS * 256]; /* by probe and the byte there: the layouts it may be */
 };
 
 /* A record where it lies. */
@@ -52,6 +52,9 @@ static inline bool spe_view__has(const struct spe_view *view, enum spe_field fie
 {
 	return view->present & BIT(field);
 }
+
+/* To be given to free(). */
+struct spe_layouts *spe_layouts__new(void);
 
 struct spe_view spe_record__view(const struct spe_record *record);
 
@@ -101,12 +104,13 @@ static ALWAYS_INLINE bool spe_layouts__match(const struct spe_layouts *layouts,
 					     struct spe_bytes *bytes, struct spe_view *view)
 {
 	const u8 *data = bytes->at;
+	const u64 *allowed = layouts->allowed;
 	u64 candidates = layouts->known;
 	const struct spe_layout *layout;
 	size_t index;
 
-	for (size_t i = 0; i < layouts->nr_probes; i++)
-		candidates &= layouts->allowed[i][data[layouts->probe[i]]];
+	for (size_t i = 0; i < layouts->nr_probes; i++, allowed += 256)
+		candidates &= allowed[data[layouts->probe[i]]];
 	if (unlikely(!candidates))
 		return false;
 	index = __builtin_ctzl(candidates);

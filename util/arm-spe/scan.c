@@ -60,7 +60,7 @@ static struct chunk begin_chunk(const struct spe_piece *piece, const u8 *at, boo
 }
 
 /* The record began in an earlier piece, whose memory may be gone by now. */
-static void finish_record(const struct spe_piece *piece, const struct spe_trace *trace,
+static void finish_record(const struct spe_piece *piece, struct spe_trace *trace,
 			  struct spe_walker *walker, struct spe_bytes *bytes, chunks_t *chunks)
 {
 	struct chunk chunk;
@@ -68,50 +68,67 @@ static void finish_record(const struct spe_piece *piece, const struct spe_trace 
 	if (!spe_walker__next(walker, bytes))
 		return;
 	chunk = begin_chunk(piece, bytes->at - 1, true);
-	chunk.data = must_memdup(&walker->record, sizeof(walker->record));
+	chunk.data = memcpy(arena__alloc(&trace->walked_records, sizeof(walker->record)), &walker->record, sizeof(walker->record));
 	chunk.first_time = chunk.last_time =
 		spe_clock__time(&trace->clock, le64toh(walker->record.field[SPE_TIMESTAMP]));
 	chunk.ordinal = 1;
 	vec__push(chunks, chunk);
 }
 
-SPE_VECTORIZED static void scan_chunk(struct chunk *chunk, struct spe_clock clock, struct spe_layouts *layouts,
-		       struct spe_walker *walker, struct spe_bytes *rest)
+/* Records in a row that all have a time, or all lack one. */
+struct run {
+	const u8 *start;
+	const u8 *end;
+	u64 count;
+	u64 first_time;
+	u64 last_time;
+};
+
+static void add_chunk(const struct spe_piece *piece, struct run run, chunks_t *chunks)
+{
+	struct chunk chunk = begin_chunk(piece, run.start, false);
+
+	chunk.size = run.end - run.start;
+	chunk.first_time = run.first_time;
+	chunk.last_time = run.last_time;
+	chunk.ordinal = run.count;
+	if (run.count)
+		vec__push(chunks, chunk);
+}
+
+/* Takes about one chunk's worth of the bytes. */
+SPE_VECTORIZED static void scan_records(const struct spe_piece *piece, struct spe_clock clock,
+	struct spe_layouts *layouts, struct spe_walker *walker, struct spe_bytes *rest, chunks_t *chunks)
 {
 	struct spe_bytes bytes = *rest;
-	const u8 *limit = bytes.at + min_u64(bytes.end - bytes.at, CHUNK_SIZE), *end = bytes.at;
-	u64 count = 0, before_first = UINT64_MAX, last = 0;
+	const u8 *limit = bytes.at + min_u64(bytes.end - bytes.at, CHUNK_SIZE);
+	struct run run = { .start = bytes.at, .end = bytes.at };
 	struct spe_record spare;
 	struct spe_view view;
 
 	while (bytes.at < limit && spe_layouts__next(layouts, walker, &bytes, &spare, &view)) {
 		u64 time = spe_clock__time(&clock, spe_view__field(&view, SPE_TIMESTAMP));
 
-		/* The time 0 of a record that has none wraps around, and so does not count. */
-		before_first = min_u64(before_first, time - 1);
-		last = max_u64(last, time);
-		end = bytes.at;
-		count++;
+		if (unlikely(!time != !run.last_time)) {
+			add_chunk(piece, run, chunks);
+			run = (struct run){ run.end, run.end, 0, time, time };
+		}
+		run.first_time = min_u64(run.first_time, time);
+		run.last_time = max_u64(run.last_time, time);
+		run.end = bytes.at;
+		run.count++;
 	}
-	chunk->size = end - chunk->data;
-	chunk->first_time = before_first + 1;
-	chunk->last_time = last;
-	chunk->ordinal = count;
+	add_chunk(piece, run, chunks);
 	rest->at = bytes.at;
 }
 
-void spe_piece__scan(const struct spe_piece *piece, const struct spe_trace *trace,
+void spe_piece__scan(const struct spe_piece *piece, struct spe_trace *trace,
 		     unsigned int worker, struct spe_walker *walker, chunks_t *chunks)
 {
 	struct spe_bytes bytes = bytes_of(piece);
 
 	if (spe_walker__unfinished(walker) || walker->spoiled)
 		finish_record(piece, trace, walker, &bytes, chunks);
-	while (bytes.at < bytes.end) {
-		struct chunk chunk = begin_chunk(piece, bytes.at, false);
-
-		scan_chunk(&chunk, trace->clock, spe_trace__layouts(trace, worker), walker, &bytes);
-		if (chunk.ordinal)
-			vec__push(chunks, chunk);
-	}
+	while (bytes.at < bytes.end)
+		scan_records(piece, trace->clock, spe_trace__layouts(trace, worker), walker, &bytes, chunks);
 }

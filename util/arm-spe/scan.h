@@ -19,8 +19,8 @@ bool spe_piece__guess_start(const struct spe_piece *piece, size_t *start);
 
 /*
  * Appends chunks for the records that end in the piece. The walker comes from the piece before and
- * goes on to the next. A chunk's `ordinal` is for now its number of records, and the data of a
- * walked one is the caller's to free.
+ * goes on to the next; only one thread at a time may pass one that is inside a record. A chunk's
+ * `ordinal` is for now its number of records.
  */
-void spe_piece__scan(const struct spe_piece *piece, const struct spe_trace *trace,
+void spe_piece__scan(const struct spe_piece *piece, struct spe_trace *trace,
 		     unsigned int worker, struct spe_walker *walker, chunks_t *chunks);

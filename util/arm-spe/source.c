@@ -54,6 +54,7 @@ static void spe_source__free(struct source *source)
 	free(spe->trace.layouts);
 	spe_cutter__free(spe->cutter);
 	table__free(&spe->trace.origins);
+	arena__free(&spe->trace.walked_records);
 	spe_metadata__free(&spe->trace.metadata);
 	free(spe);
 }

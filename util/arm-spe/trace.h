@@ -30,6 +30,7 @@ struct spe_trace {
 	struct spe_clock clock;
 	struct itrace itrace;
 	struct table origins;
+	struct arena walked_records; /* no one says when their chunks are done with */
 	unsigned int nr_workers;
 	struct spe_layouts **layouts; /* by worker, made when first needed */
 };
@@ -38,7 +39,7 @@ static inline struct spe_layouts *spe_trace__layouts(const struct spe_trace *tra
 						     unsigned int worker)
 {
 	if (!trace->layouts[worker])
-		trace->layouts[worker] = must_calloc(1, sizeof(struct spe_layouts));
+		trace->layouts[worker] = spe_layouts__new();
 	spe_layouts__review(trace->layouts[worker]);
 	return trace->layouts[worker];
 }
