@@ -180,6 +180,5 @@ u64 spe_evidence__data_src(u64 evidence)
 		result.val |= dialect & DIALECT_REPORTS_SNOOPS ? SNOOP(NONE) : SNOOP(NA);
 	if (events & SPE_EVENT_REMOTE_ACCESS)
 		result.val |= FAR;
-	return result.val | accesses[access].op |
-	       apply_rules(translations, events);
+	return result.val | accesses[access].op | apply_rules(translations, events);
 }

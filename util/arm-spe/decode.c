@@ -112,8 +112,8 @@ static ALWAYS_INLINE u64 value_of(struct spe_decoder *decoder, size_t i, enum co
 	case COL_IP:
 		return spe_address__of_code(field_of(decoder, i, SPE_PC));
 	case COL_CPUMODE:
-		return choose(decoder->batch->column[COL_IP][i] >> 63,
-			      PERF_RECORD_MISC_KERNEL, PERF_RECORD_MISC_USER);
+		return choose(decoder->batch->column[COL_IP][i] >> 63, PERF_RECORD_MISC_KERNEL,
+			      PERF_RECORD_MISC_USER);
 	case COL_TIME:
 		return spe_clock__time(&decoder->trace->clock, field_of(decoder, i, SPE_TIMESTAMP));
 	case COL_ADDR:
@@ -195,7 +195,9 @@ static void fill_steps(struct spe_decoder *decoder)
 	struct step_window window;
 
 	if (!chunk->last_time) {
-		fill_with(decoder, COL_STEP, timeline__step_at_position(decoder->trace->recording->timeline, chunk->position));
+		fill_with(decoder, COL_STEP,
+			  timeline__step_at_position(decoder->trace->recording->timeline,
+						     chunk->position));
 		return;
 	}
 	window = step_at_time(decoder, chunk->first_time);

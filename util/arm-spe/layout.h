@@ -81,9 +81,9 @@ static ALWAYS_INLINE bool spe_layout__block_matches(const struct spe_layout *lay
 	const spe_vector *is_header = (const void *)(layout->is_header + start);
 	spe_vector difference = { 0 };
 	union {
- spe_vector whole;
- u64 __attribute__((vector_size(16))) half[2];
-} halves;
+		spe_vector whole;
+		u64 __attribute__((vector_size(16))) half[2];
+	} halves;
 
 #pragma GCC unroll 2
 	for (size_t i = 0; i < SPE_BLOCK_SIZE / sizeof(spe_vector); i++)

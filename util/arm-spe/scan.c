@@ -68,7 +68,8 @@ static void finish_record(const struct spe_piece *piece, struct spe_trace *trace
 	if (!spe_walker__next(walker, bytes))
 		return;
 	chunk = begin_chunk(piece, bytes->at - 1, true);
-	chunk.data = memcpy(arena__alloc(&trace->walked_records, sizeof(walker->record)), &walker->record, sizeof(walker->record));
+	chunk.data = memcpy(arena__alloc(&trace->walked_records, sizeof(walker->record)),
+			    &walker->record, sizeof(walker->record));
 	chunk.first_time = chunk.last_time =
 		spe_clock__time(&trace->clock, le64toh(walker->record.field[SPE_TIMESTAMP]));
 	chunk.ordinal = 1;
@@ -98,7 +99,8 @@ static void add_chunk(const struct spe_piece *piece, struct run run, chunks_t *c
 
 /* Takes about one chunk's worth of the bytes. */
 SPE_VECTORIZED static void scan_records(const struct spe_piece *piece, struct spe_clock clock,
-	struct spe_layouts *layouts, struct spe_walker *walker, struct spe_bytes *rest, chunks_t *chunks)
+					struct spe_layouts *layouts, struct spe_walker *walker,
+					struct spe_bytes *rest, chunks_t *chunks)
 {
 	struct spe_bytes bytes = *rest;
 	const u8 *limit = bytes.at + min_u64(bytes.end - bytes.at, CHUNK_SIZE);
@@ -122,13 +124,14 @@ SPE_VECTORIZED static void scan_records(const struct spe_piece *piece, struct sp
 	rest->at = bytes.at;
 }
 
-void spe_piece__scan(const struct spe_piece *piece, struct spe_trace *trace,
-		     unsigned int worker, struct spe_walker *walker, chunks_t *chunks)
+void spe_piece__scan(const struct spe_piece *piece, struct spe_trace *trace, unsigned int worker,
+		     struct spe_walker *walker, chunks_t *chunks)
 {
 	struct spe_bytes bytes = bytes_of(piece);
 
 	if (spe_walker__unfinished(walker) || walker->spoiled)
 		finish_record(piece, trace, walker, &bytes, chunks);
 	while (bytes.at < bytes.end)
-		scan_records(piece, trace->clock, spe_trace__layouts(trace, worker), walker, &bytes, chunks);
+		scan_records(piece, trace->clock, spe_trace__layouts(trace, worker), walker, &bytes,
+			     chunks);
 }

@@ -22,5 +22,5 @@ bool spe_piece__guess_start(const struct spe_piece *piece, size_t *start);
  * goes on to the next; only one thread at a time may pass one that is inside a record. A chunk's
  * `ordinal` is for now its number of records.
  */
-void spe_piece__scan(const struct spe_piece *piece, struct spe_trace *trace,
-		     unsigned int worker, struct spe_walker *walker, chunks_t *chunks);
+void spe_piece__scan(const struct spe_piece *piece, struct spe_trace *trace, unsigned int worker,
+		     struct spe_walker *walker, chunks_t *chunks);
