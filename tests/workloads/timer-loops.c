@@ -9,9 +9,13 @@
  *
  *	code START END			the loops' instructions
  *	object START END STRIDE WIDTH	data; of every STRIDE bytes it touches the first WIDTH
+ *	constants START END		the program's read-only data
  *	stack START END			the loop's frame
+ *
+ * With 0 for the time, it stops itself for a tracer and then runs the loop once.
  */
 #include <pthread.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,10 +25,12 @@
 
 /* A section of their own gives the loops' bounds even in a stripped binary. */
 #define LOOP __attribute__((noinline, section("loops")))
-extern const char __start_loops[], __stop_loops[];
+extern const char __start_loops[], __stop_loops[], etext[], data_start[];
 
 /* Well beyond any cache. */
+#ifndef BYTES
 #define BYTES (128UL << 20)
+#endif
 #define WORDS (BYTES / sizeof(uint64_t))
 #define STEPS (1UL << 18)
 #define STRIDE 40
@@ -281,7 +287,13 @@ static void run(const struct program *program, uint64_t milliseconds)
 
 	if (program->prepare)
 		program->prepare(data);
+	if (!milliseconds) {
+		raise(SIGSTOP);
+		program->loop(data, 1);
+		return;
+	}
 	printf("code %lx %lx\n", (uintptr_t)__start_loops, (uintptr_t)__stop_loops);
+	printf("constants %lx %lx\n", (uintptr_t)etext, (uintptr_t)data_start);
 	printf("object %lx %lx %zx %zx\n", (uintptr_t)data, (uintptr_t)data + program->size,
 	       program->stride, program->width);
 	for (int i = 0; i < program->threads; i++) {

@@ -49,6 +49,15 @@ static bool may_have_gone(const struct x86_state *state, const struct x86_insn *
 	return holds.doubt || holds.bits == taken;
 }
 
+/* A switch that jumped here has left the address in its register. */
+static bool is_in_jump_register(const struct x86_trace *trace)
+{
+	for (u16 mask = trace->code->jump_registers; mask; mask &= mask - 1)
+		if (trace->snapshot->registers[__builtin_ctz(mask)] == trace->snapshot->ip)
+			return true;
+	return false;
+}
+
 static struct suspects find_suspects(const struct x86_trace *trace, const struct x86_state *state)
 {
 	const struct x86_node *nodes = trace->code->nodes.at, *sampled = &nodes[trace->sampled];
@@ -59,8 +68,10 @@ static struct suspects find_suspects(const struct x86_trace *trace, const struct
 	for (u32 i = sampled->first_jumper; i != X86_NOWHERE; i = nodes[i].next_jumper)
 		if (may_have_gone(state, &nodes[i].insn, true))
 			add_suspect(&suspects, trace->code, i);
-	if (!trace->sampled && trace->code->is_function)
-		suspects.nr_others++; /* the caller */
+	if (!trace->sampled || is_in_jump_register(trace)) {
+		suspects.nr_others++;
+		suspects.last_other = X86_NOWHERE;
+	}
 	return suspects;
 }
 
@@ -95,18 +106,23 @@ static struct x86_blame blame_string(const struct x86_trace *trace, const struct
 static struct x86_blame blame_sole_suspect(const struct x86_trace *trace, struct x86_state *state)
 {
 	const struct x86_insn *insn = &trace->code->nodes.at[trace->access].insn;
-	struct x86_value address = x86_value__lost();
+	struct x86_access access = insn->access;
+	struct x86_value address;
 	u32 top;
 
 	if (insn->operation == X86_STRING) {
 		x86_state__step_back(state, insn, 0);
 		return blame_string(trace, state);
 	}
-	if (!insn->access.opaque)
-		address = x86_trace__back(trace);
-	if (!address.doubt || insn->access.opaque)
-		return blame_access(trace, insn->access, address, PRECISION_EXACT);
-	return blame_access(trace, insn->access, x86_trace__ahead(trace, &top), PRECISION_NEXT);
+	if (access.opaque)
+		return blame_access(trace, access, x86_value__lost(), PRECISION_UNKNOWN);
+	address = x86_trace__back(trace);
+	if (address.doubt)
+		return blame_access(trace, access, x86_trace__ahead(trace, &top), PRECISION_NEXT);
+	/* The load of x++ takes all its time, as the store is buffered. It stands for both. */
+	if (!access.store && insn->operation != X86_POP)
+		access.store = x86_trace__stores_soon(trace, address.bits);
+	return blame_access(trace, access, address, PRECISION_EXACT);
 }
 
 static struct x86_blame blame_nothing(const struct x86_snapshot *snapshot, enum precision precision)
@@ -150,7 +166,7 @@ struct x86_blame x86_blame__find(const struct x86_code *code, u64 base,
 
 	suspects = find_suspects(&trace, &state);
 	trace.access = suspects.access;
-	/* With no suspect at all, an indirect jump led here. */
+	/* With no suspect at all, a jump through memory may have led here. */
 	if (!suspects.nr_accesses && (suspects.nr_others || !code->jumps_through_memory))
 		return blame_nothing(snapshot, PRECISION_NONE);
 	if (suspects.nr_accesses != 1)

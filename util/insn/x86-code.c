@@ -33,6 +33,8 @@ static void link_jumps(struct x86_code *code)
 
 		if (insn->operation == X86_JUMP && insn->access.load)
 			code->jumps_through_memory = true;
+		if (insn->operation == X86_JUMP && insn->operands[0].kind == X86_REGISTER)
+			code->jump_registers |= BIT(insn->operands[0].reg);
 		if (!insn->direct || insn->operation == X86_CALL)
 			continue;
 		node->target = x86_code__find(code, x86_node__next_ip(node, 0) + insn->immediate);

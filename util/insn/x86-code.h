@@ -28,6 +28,7 @@ struct x86_frame {
 struct x86_code {
 	VEC(struct x86_node) nodes;
 	struct x86_frame frame;
+	u16 jump_registers; /* a bit for each one that an indirect jump goes through */
 	bool is_function;
 	bool jumps_through_memory;
 };

@@ -9,6 +9,7 @@
 
 #define MOST_STEPS_BACK 16
 #define MOST_STEPS_AHEAD 320
+#define MOST_STEPS_TO_STORE 16
 
 static struct x86_value address_at(const struct x86_trace *trace, const struct x86_state *state,
 				   const struct x86_node *node)
@@ -156,11 +157,32 @@ struct x86_value x86_trace__ahead(const struct x86_trace *trace, u32 *top)
 			return address.doubt == X86_CHASED ? first_copy : address;
 		index = successor(code, &state, index);
 		step(trace, &state, node);
-		if (chases && state.registers[node->insn.operands[0].reg].doubt & X86_LOST) {
+		if (chases && state.registers[node->insn.operands[0].reg].doubt) {
 			state.registers[node->insn.operands[0].reg].doubt = X86_CHASED;
 			if (first_copy.doubt)
 				first_copy = address;
 		}
 	}
 	return x86_value__lost();
+}
+
+bool x86_trace__stores_soon(const struct x86_trace *trace, u64 address)
+{
+	const struct x86_code *code = trace->code;
+	struct x86_state state;
+	u32 index = trace->sampled;
+
+	start(trace, &state);
+	for (size_t steps = 0; steps < MOST_STEPS_TO_STORE && index < code->nodes.count; steps++) {
+		const struct x86_node *node = &code->nodes.at[index];
+		struct x86_value stored = address_at(trace, &state, node);
+
+		if (index == trace->access || node->insn.operation == X86_CALL)
+			break;
+		if (node->insn.access.store && !stored.doubt && stored.bits == address)
+			return true;
+		index = successor(code, &state, index);
+		step(trace, &state, node);
+	}
+	return false;
 }

@@ -18,3 +18,6 @@ struct x86_value x86_trace__back(const struct x86_trace *trace);
 
 /* The address that it will use next. `*top` is the first instruction of the loop on the way. */
 struct x86_value x86_trace__ahead(const struct x86_trace *trace, u32 *top);
+
+/* Whether one of the next few instructions is sure to store to an address. */
+bool x86_trace__stores_soon(const struct x86_trace *trace, u64 address);

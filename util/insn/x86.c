@@ -36,12 +36,17 @@ static enum x86_operation operation_of(const ZydisDecodedInstruction *decoded)
 		return X86_OTHER;
 	if ((operation == X86_MUL || operation == X86_DIV) && decoded->operand_width == 8)
 		return X86_OTHER;
+	if (operation == X86_LEAVE && decoded->operand_width == 16)
+		return X86_OTHER;
 	return operation ?: operation_of_category[decoded->meta.category];
 }
 
 /* jcc, setcc and cmovcc have it in their opcode; loop, jrcxz and xbegin lie above them all. */
 static u8 condition_of(const ZydisDecodedInstruction *decoded)
 {
+	if (decoded->meta.category == ZYDIS_CATEGORY_COND_BR &&
+	    decoded->attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE)
+		return X86_OTHER_CONDITION; /* Intel and AMD disagree on where it goes */
 	return decoded->opcode < 0xa0 ? decoded->opcode & 0xf : X86_OTHER_CONDITION;
 }
 
