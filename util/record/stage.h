@@ -24,3 +24,12 @@ struct stage {
 	const struct record *(*rewrite)(struct stage *stage, const struct record *sample);
 	void (*free)(struct stage *stage);
 };
+
+/* The stages of a recording, in order. Starts as { 0 }. */
+typedef VEC(struct stage *) stages_t;
+
+int stages__start(const stages_t *stages, const struct event_list *events, struct text *out,
+		  struct error *err);
+/* Passes one round of records through the stages, and appends what remains of it to `out`. */
+void stages__run(const stages_t *stages, const struct text *round, struct text *out);
+void stages__free(stages_t *stages);

@@ -1,0 +1,2 @@
+$(O)/util/record/libperf-internal.o: INCLUDES += $(LIBPERF_INTERNAL)
+LINT_FLAGS += $(LIBPERF_INTERNAL)
