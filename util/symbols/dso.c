@@ -105,3 +105,34 @@ u64 dso__virtual_address(struct dso *dso, u64 address)
 	binary__need_files(binary__of(dso));
 	return binary__to_vaddr(binary__of(dso), address, &vaddr) ? vaddr : address;
 }
+
+static char file_origin(const struct binary *binary)
+{
+	const struct elf_file *file = binary__file_with(binary, ".symtab") ?: binary->image;
+	const char *cache = binary->table->cache_dir;
+
+	if (cache && starts_with(file->path, cache))
+		return file == binary->image ? 'B' : 'D';
+	if (file == binary->image)
+		return binary->dso.kind == DSO_MODULE ? 'K' : 'd';
+	return strstr(file->path, "/.build-id/") ? 'b' : 'l';
+}
+
+char dso__symtab_origin(struct dso *dso)
+{
+	struct binary *binary = binary__of(dso);
+	char origin;
+
+	if (!binary__symtab(binary)->entries.count || dso->kind == DSO_KSYMBOL)
+		return '!';
+	if (dso->kind == DSO_JIT)
+		return 'j';
+	if (!binary->image || (dso->kind == DSO_KERNEL && binary->table->options->kallsyms))
+		return 'k';
+	if (dso->kind == DSO_KERNEL)
+		return 'v';
+	pthread_mutex_lock(&binary->lock);
+	origin = file_origin(binary);
+	pthread_mutex_unlock(&binary->lock);
+	return origin;
+}

@@ -45,6 +45,7 @@ struct symbol {
 	u64 start; /* a dso address */
 	u64 size;
 	const char *raw_name; /* see symbol__name() */
+	bool is_variable;
 };
 
 /* What an MMAP, MMAP2 or KSYMBOL record says. */
@@ -105,3 +106,6 @@ size_t dso__find_inlines(struct dso *dso, u64 address, struct inline_frame *fram
 
 /* What objdump calls a dso address; the address itself if the binary cannot be read. */
 u64 dso__virtual_address(struct dso *dso, u64 address);
+
+/* perf's letter for where the symbols came from, which `report -v` shows; '!' for nowhere. */
+char dso__symtab_origin(struct dso *dso);
