@@ -55,12 +55,11 @@ static const char *dso_name(const struct field_use *use, u64 part)
 	return use->options.verbose ? dso->path : dso->name;
 }
 
-/* perf lists binaries from Z to A. */
 static int compare_dsos(const struct field_use *use, u64 a, u64 b)
 {
 	if (a == b || !a || !b)
 		return !a - !b;
-	return strcmp(dso_name(use, b), dso_name(use, a));
+	return strcmp(dso_name(use, a), dso_name(use, b));
 }
 
 void dso_value__extract(const struct batch *batch, struct place_columns place,
