@@ -7,18 +7,6 @@
 
 struct type_finder;
 
-struct data_access {
-	/*
-	 * The global or stack variable's type, or the type that a pointer leads to. Equal types
-	 * from different compilation units have different addresses: compare names and sizes.
-	 */
-	const struct data_type *type;
-	const char *variable;  /* NULL for data reached through a pointer */
-	u64 offset;	       /* the object begins this far before the address, unless... */
-	bool index_is_unknown; /* ...this is set: then it is the offset in an array's element 0 */
-	bool is_pseudo;	       /* "(stack operation)" or "(stack canary)", which have no members */
-};
-
 struct type_finder *type_finder__new(unsigned int nr_workers);
 void type_finder__free(struct type_finder *finder);
 

@@ -110,8 +110,9 @@ const struct elf_file *binary__file_with(const struct binary *binary, const char
 /* The build id that the recording gives for a binary, even after its mapping. May be empty. */
 struct build_id binary__recorded_id(const struct binary *binary);
 
-/* From a dso address to the linker's. The files must have been located. */
+/* Between dso addresses and the linker's. The files must have been located. */
 bool binary__to_vaddr(const struct binary *binary, u64 address, u64 *vaddr);
+bool binary__to_dso_address(const struct binary *binary, u64 vaddr, u64 *address);
 
 /* The file that dwz split off `user`, or NULL. */
 struct elf_file *binary__find_supplement(const struct binary *binary, const struct elf_file *user,

@@ -4,11 +4,6 @@
 #include "util/base/text.h"
 #include "util/base/words.h"
 
-static bool is_record(const struct data_type *type)
-{
-	return type->kind == TYPE_RECORD || type->kind == TYPE_UNION;
-}
-
 static bool member_spans(const struct type_member *member, u64 offset)
 {
 	return offset >= member->offset &&
@@ -52,7 +47,7 @@ bool data_type__covers(const struct data_type *type, u64 offset)
 		return false;
 	while ((inner = data_type__enter(type, &offset)))
 		type = inner;
-	return !is_record(type) || members_at(type, offset, &member);
+	return !data_type__is_record(type) || members_at(type, offset, &member);
 }
 
 static bool is_folded(const struct data_type *type, u64 longest)
@@ -128,7 +123,7 @@ bool data_type__member(const struct data_type *type, const char *variable, u64 o
 	text__string(&path, variable ?: "");
 	/* Which member of a union is meant cannot be told, so its own name is the best there is. */
 	while (type->kind == TYPE_ARRAY ||
-	       (is_record(type) && !(type->kind == TYPE_UNION && path.length))) {
+	       (data_type__is_record(type) && !(type->kind == TYPE_UNION && path.length))) {
 		const struct type_member *field = NULL;
 
 		if (members_at(type, within, &field) > 1) {

@@ -30,6 +30,11 @@ struct data_type {
 	size_t nr_members;
 };
 
+static inline bool data_type__is_record(const struct data_type *type)
+{
+	return type->kind == TYPE_RECORD || type->kind == TYPE_UNION;
+}
+
 /* A part of an object that has no smaller parts. */
 struct data_member {
 	char *path; /* "stats[3].hits"; "{a|b}" where members overlap; "" for a whole scalar */
@@ -61,3 +66,16 @@ bool data_type__member(const struct data_type *type, const char *variable, u64 o
 const struct data_type *data_type__enter(const struct data_type *type, u64 *offset);
 /* Whether the byte at an offset is data, and not padding or beyond the end. */
 bool data_type__covers(const struct data_type *type, u64 offset);
+
+/* The data that an instruction or a sample touches. */
+struct data_access {
+	/*
+	 * The global or stack variable's type, or the type that a pointer leads to. Equal types
+	 * from different compilation units have different addresses: compare names and sizes.
+	 */
+	const struct data_type *type;
+	const char *variable;  /* NULL for data reached through a pointer */
+	u64 offset;	       /* the object begins this far before the address, unless... */
+	bool index_is_unknown; /* ...this is set: then it is the offset in an array's element 0 */
+	bool is_pseudo;	       /* "(stack operation)" or "(stack canary)", which have no members */
+};

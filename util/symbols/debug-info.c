@@ -91,7 +91,7 @@ static void end_reader(struct debug_reader *reader)
 		vec__free(&unit->dies);
 		vec__free(&unit->functions);
 		vec__free(&unit->variables);
-		vec__free(&unit->records);
+		table__free(&unit->classes);
 		free(unit);
 	}
 	free(reader->units);
@@ -194,11 +194,8 @@ void debug_info__free(struct debug_info *info)
 	free(info);
 }
 
-static struct debug_reader *lock_reader(struct debug_info *info, size_t number)
+static struct debug_reader *prepare(struct debug_info *info, struct debug_reader *reader)
 {
-	struct debug_reader *reader = &info->readers[number];
-
-	pthread_mutex_lock(&reader->lock);
 	if (!reader->info)
 		begin_reader(info, reader);
 	if (!reader->units) {
@@ -215,14 +212,15 @@ struct debug_reader *debug_info__lock_at(struct debug_info *info, u64 vaddr, str
 
 	if (!span)
 		return NULL;
-	reader = lock_reader(info, span->owner % NR_LINE_READERS);
-	*unit = debug_reader__unit(reader, span->owner);
+	reader = &info->readers[span->owner % NR_LINE_READERS];
+	pthread_mutex_lock(&reader->lock);
+	*unit = debug_reader__unit(prepare(info, reader), span->owner);
 	return reader;
 }
 
-struct debug_reader *debug_info__lock_for_types(struct debug_info *info)
+struct debug_reader *debug_info__type_reader(struct debug_info *info)
 {
-	return lock_reader(info, TYPE_READER);
+	return prepare(info, &info->readers[TYPE_READER]);
 }
 
 void debug_reader__unlock(struct debug_reader *reader)

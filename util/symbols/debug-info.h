@@ -34,8 +34,8 @@ struct unit {
 	bool is_indexed;
 	dies_t dies;
 	spans_t functions;
-	spans_t variables; /* those with a fixed address */
-	dies_t records;	   /* the named structs, classes and unions that it defines */
+	spans_t variables;    /* the first byte of those with a fixed address */
+	struct table classes; /* that it defines, by a hash of their qualified names */
 };
 
 /* A handle of libdw, which one thread uses at a time. */
@@ -55,11 +55,14 @@ void debug_info__free(struct debug_info *info);
 
 /* Locks a reader that suits the unit with this code, and gives that unit. NULL if there is none. */
 struct debug_reader *debug_info__lock_at(struct debug_info *info, u64 vaddr, struct unit **unit);
-/* Locks the one reader that serves types, which refer to each other across units. */
-struct debug_reader *debug_info__lock_for_types(struct debug_info *info);
 void debug_reader__unlock(struct debug_reader *reader);
+/* A reader that nothing else uses, for types, which refer to each other across units. */
+struct debug_reader *debug_info__type_reader(struct debug_info *info);
 
 struct unit *debug_reader__unit(struct debug_reader *reader, size_t number);
+/* C++ compilers describe a class in full only in the unit that has its virtual table. */
+bool debug_reader__find_definition(struct debug_reader *reader, Dwarf_Die *declaration,
+				   Dwarf_Die *definition);
 /* The unit with the code at an address, or NULL. */
 struct unit *debug_reader__unit_at(struct debug_reader *reader, u64 vaddr);
 
@@ -73,6 +76,8 @@ static inline bool unit__is_ambiguous(const struct unit *unit, u64 vaddr)
 }
 
 void unit__index(struct unit *unit);
+/* The function with the code at an address, or NULL. */
+Dwarf_Die *unit__function(struct unit *unit, u64 vaddr);
 /* Appends the function at an address, then the blocks and inlined calls around it, inward. */
 void unit__scopes(struct unit *unit, u64 vaddr, dies_t *scopes);
 
@@ -85,6 +90,4 @@ void unit__scopes(struct unit *unit, u64 vaddr, dies_t *scopes);
 bool die__number(Dwarf_Die *die, unsigned int attribute, u64 *value);
 const char *die__string(Dwarf_Die *die, unsigned int attribute);
 bool die__reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target);
-
-/* The address that a DW_OP_addr or DW_OP_addrx in a location gives. */
-bool operation__address(Dwarf_Attribute *location, const Dwarf_Op *operation, u64 *vaddr);
+bool die__is_cplusplus(Dwarf_Die *die);

@@ -98,6 +98,14 @@ bool binary__to_vaddr(const struct binary *binary, u64 address, u64 *vaddr)
 	return true;
 }
 
+bool binary__to_dso_address(const struct binary *binary, u64 vaddr, u64 *address)
+{
+	if (binary->dso.kind != DSO_KERNEL)
+		return elf_file__to_dso_address(binary->image, vaddr, address);
+	*address = vaddr + binary->shift;
+	return true;
+}
+
 u64 dso__virtual_address(struct dso *dso, u64 address)
 {
 	u64 vaddr;

@@ -7,6 +7,19 @@
 
 #include "util/symbols/debug-info.h"
 
+struct known_class {
+	u64 name_hash;
+	Dwarf_Die die;
+};
+
+/* Where in a unit the walk is. */
+struct nesting {
+	int depth;
+	int language;
+	bool in_function;
+	u64 name_hash; /* of the namespaces around it */
+};
+
 bool die__number(Dwarf_Die *die, unsigned int attribute, u64 *value)
 {
 	Dwarf_Attribute found;
@@ -28,7 +41,29 @@ bool die__reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target)
 	return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), target);
 }
 
-bool operation__address(Dwarf_Attribute *location, const Dwarf_Op *operation, u64 *vaddr)
+bool die__is_cplusplus(Dwarf_Die *die)
+{
+	Dwarf_Die unit;
+
+	switch (dwarf_srclang(dwarf_diecu(die, &unit, NULL, NULL))) {
+	case DW_LANG_C_plus_plus:
+	case DW_LANG_C_plus_plus_03:
+	case DW_LANG_C_plus_plus_11:
+	case DW_LANG_C_plus_plus_14:
+		return true;
+	default:
+		return false;
+	}
+}
+
+static u64 hash_name(u64 hash, Dwarf_Die *die)
+{
+	for (const char *name = dwarf_diename(die); name && *name; name++)
+		hash = hash_word(hash, *name);
+	return hash_word(hash, ':');
+}
+
+static bool operation__address(Dwarf_Attribute *location, const Dwarf_Op *operation, u64 *vaddr)
 {
 	Dwarf_Attribute indexed;
 
@@ -60,9 +95,8 @@ static void add_function(struct unit *unit, Dwarf_Die *die)
 static void add_variable(struct unit *unit, Dwarf_Die *die)
 {
 	Dwarf_Attribute location;
-	u64 vaddr, size;
+	u64 vaddr;
 	Dwarf_Op *steps;
-	Dwarf_Die type;
 	size_t count;
 
 	if (!dwarf_attr(die, DW_AT_location, &location) ||
@@ -74,44 +108,56 @@ static void add_variable(struct unit *unit, Dwarf_Die *die)
 		vaddr += steps[1].number;
 	else if (count != 1)
 		return;
-	if (die__reference(die, DW_AT_type, &type) && !dwarf_aggregate_size(&type, &size))
-		add_span(unit, &unit->variables, die, vaddr, vaddr + size);
+	add_span(unit, &unit->variables, die, vaddr, vaddr + 1);
 }
 
-static void index_children(struct unit *unit, Dwarf_Die *parent, int depth, bool in_function)
+static void add_class(struct unit *unit, Dwarf_Die *die, u64 scope_hash)
+{
+	u64 hash;
+
+	if (dwarf_hasattr(die, DW_AT_declaration))
+		return;
+	hash = hash_name(scope_hash, die);
+	((struct known_class *)table__get(&unit->classes, &hash))->die = *die;
+}
+
+static void index_children(struct unit *unit, Dwarf_Die *parent, struct nesting nesting)
 {
 	Dwarf_Die die;
 
-	if (depth > MAX_DIE_DEPTH)
+	if (nesting.depth++ > MAX_DIE_DEPTH)
 		return;
 	die__each_child(die, parent) {
+		struct nesting inner = nesting;
+
 		switch (dwarf_tag(&die)) {
 		case DW_TAG_variable:
 			add_variable(unit, &die);
-			break;
+			continue;
 		case DW_TAG_subprogram:
 			if (dwarf_hasattr(&die, DW_AT_declaration))
-				break;
+				continue;
 			add_function(unit, &die);
-			index_children(unit, &die, depth + 1, true);
+			inner.in_function = true;
 			break;
 		case DW_TAG_structure_type:
 		case DW_TAG_class_type:
 		case DW_TAG_union_type:
-			if (depth == 0 && !dwarf_hasattr(&die, DW_AT_declaration))
-				vec__push(&unit->records, die);
 			/* Lambdas, local classes and Rust's types have their code inside them. */
-			if (in_function || dwarf_srclang(&unit->die) == DW_LANG_Rust)
-				index_children(unit, &die, depth + 1, in_function);
-			break;
+			if (nesting.in_function || nesting.language == DW_LANG_Rust)
+				break;
+			add_class(unit, &die, nesting.name_hash);
+			continue;
 		case DW_TAG_namespace:
+			inner.name_hash = hash_name(nesting.name_hash, &die);
+			break;
 		case DW_TAG_module:
 		case DW_TAG_lexical_block:
-			index_children(unit, &die, depth + 1, in_function);
 			break;
 		default:
-			break;
+			continue;
 		}
+		index_children(unit, &die, inner);
 	}
 }
 
@@ -136,14 +182,75 @@ static bool find_split_unit(struct unit *unit, Dwarf_Die *split)
 
 void unit__index(struct unit *unit)
 {
-	Dwarf_Die split;
+	Dwarf_Die split, *root;
 
 	if (unit->is_indexed)
 		return;
 	unit->is_indexed = true;
-	index_children(unit, find_split_unit(unit, &split) ? &split : &unit->die, 0, false);
+	unit->classes = TABLE_OF(struct known_class, 1);
+	root = find_split_unit(unit, &split) ? &split : &unit->die;
+	index_children(unit, root, (struct nesting){ .language = dwarf_srclang(root) });
 	spans__sort(&unit->functions);
 	spans__sort(&unit->variables);
+}
+
+Dwarf_Die *unit__function(struct unit *unit, u64 vaddr)
+{
+	const struct span *span;
+
+	unit__index(unit);
+	span = spans__find(&unit->functions, vaddr);
+	return span ? &unit->dies.at[span->owner] : NULL;
+}
+
+/* Descends to a DIE through the children that hold it. False unless it is only in namespaces. */
+static bool hash_qualified_name(Dwarf_Die *die, u64 *hash)
+{
+	Dwarf_Die scope, child;
+
+	*hash = 0;
+	if (!dwarf_diecu(die, &scope, NULL, NULL))
+		return false;
+	for (int depth = 0; depth < MAX_DIE_DEPTH; depth++) {
+		Dwarf_Die holder = { 0 };
+
+		die__each_child(child, &scope) {
+			if (child.addr > die->addr)
+				break;
+			holder = child;
+		}
+		if (!holder.addr)
+			return false;
+		*hash = hash_name(*hash, &holder);
+		if (holder.addr == die->addr)
+			return true;
+		if (dwarf_tag(&holder) != DW_TAG_namespace || !dwarf_diename(&holder))
+			return false;
+		scope = holder;
+	}
+	return false;
+}
+
+bool debug_reader__find_definition(struct debug_reader *reader, Dwarf_Die *declaration,
+				   Dwarf_Die *definition)
+{
+	u64 hash;
+
+	/* Only C++ promises that one name means one type throughout a program. */
+	if (!die__is_cplusplus(declaration) || !hash_qualified_name(declaration, &hash))
+		return false;
+	for (size_t i = 0; i < reader->nr_units; i++) {
+		struct unit *unit = debug_reader__unit(reader, i);
+		const struct known_class *known;
+
+		unit__index(unit);
+		known = table__find(&unit->classes, &hash);
+		if (known) {
+			*definition = known->die;
+			return true;
+		}
+	}
+	return false;
 }
 
 static bool find_inner_scope(Dwarf_Die *outer, u64 vaddr, Dwarf_Die *inner, int depth)
@@ -170,14 +277,12 @@ static bool find_inner_scope(Dwarf_Die *outer, u64 vaddr, Dwarf_Die *inner, int 
 
 void unit__scopes(struct unit *unit, u64 vaddr, dies_t *scopes)
 {
-	const struct span *function;
+	const Dwarf_Die *function = unit__function(unit, vaddr);
 	Dwarf_Die scope;
 
-	unit__index(unit);
-	function = spans__find(&unit->functions, vaddr);
 	if (!function)
 		return;
-	scope = unit->dies.at[function->owner];
+	scope = *function;
 	do
 		vec__push(scopes, scope);
 	while (scopes->count < MAX_DIE_DEPTH &&
