@@ -188,7 +188,7 @@ static void store(struct state *state, const struct effect *effect, s64 offset)
 		if ((u64)state->slots[i].offset - offset + WORD - 1 >= effect->size + WORD - 1UL)
 			state->slots[kept++] = state->slots[i];
 	for (size_t i = 0; i < ARRAY_SIZE(effect->moved) && kept < MAX_SLOTS; i++) {
-		int reg = effect->moved[i];
+		s8 reg = effect->moved[i];
 
 		if (reg != NO_REGISTER && state->registers[reg].origin != ORIGIN_ZERO)
 			state->slots[kept++] =

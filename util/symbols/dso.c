@@ -114,9 +114,8 @@ u64 dso__virtual_address(struct dso *dso, u64 address)
 	return binary__to_vaddr(binary__of(dso), address, &vaddr) ? vaddr : address;
 }
 
-static char file_origin(const struct binary *binary)
+static char file_origin(const struct binary *binary, const struct elf_file *file)
 {
-	const struct elf_file *file = binary__file_with(binary, ".symtab") ?: binary->image;
 	const char *cache = binary->table->cache_dir;
 
 	if (cache && starts_with(file->path, cache))
@@ -129,18 +128,18 @@ static char file_origin(const struct binary *binary)
 char dso__symtab_origin(struct dso *dso)
 {
 	struct binary *binary = binary__of(dso);
-	char origin;
+	const struct elf_file *file;
 
 	if (!binary__symtab(binary)->entries.count || dso->kind == DSO_KSYMBOL)
 		return '!';
 	if (dso->kind == DSO_JIT)
 		return 'j';
-	if (!binary->image || (dso->kind == DSO_KERNEL && binary->table->options->kallsyms))
-		return 'k';
 	if (dso->kind == DSO_KERNEL)
-		return 'v';
+		return binary->image && !binary->table->options->kallsyms ? 'v' : 'k';
 	pthread_mutex_lock(&binary->lock);
-	origin = file_origin(binary);
+	file = binary__file_with(binary, ".symtab");
 	pthread_mutex_unlock(&binary->lock);
-	return origin;
+	if (file)
+		return file_origin(binary, file);
+	return binary->image ? file_origin(binary, binary->image) : 'k';
 }
