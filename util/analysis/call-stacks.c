@@ -65,7 +65,7 @@ static void resolve_chain(struct stack_worker *worker, const struct batch *batch
 		call_chain__of(expansion__part(&worker->expansion, batch, i, SAMPLE_CALLCHAIN));
 
 	worker->chain.count = 0;
-	for (u64 depth = 0; depth < options->max_depth && call_chain__next(&chain); depth++) {
+	while (call_chain__next(&chain)) {
 		struct location location =
 			resolver__code(worker->expansion.resolver, batch__task(batch, i),
 				       batch->column[COL_STEP][i], chain.cpumode, chain.address);
@@ -83,6 +83,7 @@ static void resolve_chain(struct stack_worker *worker, const struct batch *batch
 		worker->chain.at[low++] = worker->chain.at[--high];
 		worker->chain.at[high] = swapped;
 	}
+	worker->chain.count = min_u64(worker->chain.count, options->max_depth);
 }
 
 static const struct frame *push_frame(struct stack_worker *worker, const struct place *place,

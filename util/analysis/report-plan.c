@@ -307,8 +307,10 @@ static void add_criterion(struct planner *planner, const struct report_key *key)
 								    &plan->rows, key->field) });
 		return;
 	}
-	if (quantity->kind == COLUMN_BREAKDOWN)
+	if (quantity->kind == COLUMN_BREAKDOWN) {
+		vec__push(&plan->order, (struct criterion){ .index = plan->overhead });
 		return;
+	}
 	vec__push(&plan->order,
 		  (struct criterion){ .index = add_quantity(planner, quantity->base, quantity->by),
 				      .slot = quantity->slot });
@@ -398,7 +400,8 @@ static void lay_out(struct planner *planner)
 		vec__push(&plan->columns, listed->key.field
 						  ? field_column(planner, listed)
 						  : quantity_column(planner, listed->key.quantity));
-	elide_columns(plan);
+	if (!planner->options->hierarchy)
+		elide_columns(plan);
 	if (plan->stacks.keeps_stacks)
 		plan->stack_field = rows_spec__add_field(&plan->rows, &stack_field);
 }

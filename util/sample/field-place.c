@@ -28,6 +28,8 @@ void place__print_symbol(struct dso *dso, const struct symbol *symbol, u64 addre
 			 struct text *out)
 {
 	text__string(out, symbol__name(dso, symbol));
+	if (!symbol->is_variable)
+		return;
 	text__string(out, address < symbol->start ? "-0x" : "+0x");
 	text__hex(out, address < symbol->start ? symbol->start - address : address - symbol->start,
 		  0);
@@ -83,6 +85,12 @@ int dso_value__compare(const struct field_use *use, const struct field_value *a,
 		       const struct field_value *b)
 {
 	return compare_dsos(use, a->part[0], b->part[0]);
+}
+
+int dso_value__compare_reversed(const struct field_use *use, const struct field_value *a,
+				const struct field_value *b)
+{
+	return dso_value__compare(use, b, a);
 }
 
 int dso_value__width(const struct field_use *use, const struct field_value *value)

@@ -41,11 +41,12 @@ void dso_value__extract(const struct batch *batch, struct place_columns place,
 void dso_value__print(const struct field_use *use, const struct field_value *value,
 		      struct text *out);
 field_compare_fn dso_value__compare;
+/* perf lists the binaries of data and of branches from Z to A. */
+field_compare_fn dso_value__compare_reversed;
 int dso_value__width(const struct field_use *use, const struct field_value *value);
 
 #define DSO_VALUE_MEMBERS                                             \
-	.bits = { 64, 1 }, .nr_labels = 1, .print = dso_value__print, \
-	.compare = dso_value__compare, .width_of = dso_value__width, .may_cut = field__always
+	.bits = { 64, 1 }, .nr_labels = 1, .print = dso_value__print, .width_of = dso_value__width, .may_cut = field__always
 
 /* Values that are a function: a symbol and its dso, or else no symbol and an address. */
 enum {

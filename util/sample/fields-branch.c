@@ -30,13 +30,6 @@ static void extract_dso(const struct field_use *use, UNUSED unsigned int worker,
 	dso_value__extract(batch, which(use) == DSO_FROM ? DATA_PLACE : CODE_PLACE, values);
 }
 
-/* perf leaves the order to the symbols and addresses that follow. */
-static int tie(UNUSED const struct field_use *use, UNUSED const struct field_value *a,
-	       UNUSED const struct field_value *b)
-{
-	return 0;
-}
-
 static void extract_end(const struct field_use *use, UNUSED unsigned int worker,
 			const struct batch *batch, struct field_values *values)
 {
@@ -103,7 +96,7 @@ static void print_flag(const struct field_use *use, const struct field_value *va
 #define DSO_FIELD(key, title, columns)                                                          \
 	{                                                                                       \
 		.name = (key), .header = (title), .flags = FIELD_OF_BRANCH, .needs = (columns), \
-		.extract = extract_dso, .order = tie, DSO_VALUE_MEMBERS,                                      \
+		.extract = extract_dso, .compare = dso_value__compare_reversed, DSO_VALUE_MEMBERS,                                      \
 	}
 
 #define END_FIELD(key, title, columns)                                                          \

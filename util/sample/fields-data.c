@@ -60,6 +60,7 @@ static const struct field fields[] = {
 		.flags = FIELD_BY_DATA_ADDRESS,
 		.needs = BIT(COL_DATA_MAP),
 		.extract = extract_data_dso,
+		.compare = dso_value__compare_reversed,
 		DSO_VALUE_MEMBERS,
 	},
 	{
