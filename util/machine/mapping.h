@@ -18,6 +18,7 @@ struct mapping {
 	u64 pgoff;
 	u64 bias;
 	struct dso *dso;
+	const struct thread_stack *stack; /* set if a thread was started on it */
 	/* Of the file, when the record gave these and not a build id. */
 	u64 inode;
 	u32 major;

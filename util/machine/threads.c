@@ -8,12 +8,15 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 #include "util/base/names.h"
 #include "util/base/sort.h"
 
 /* Numbers from here up are made from a pid, for processes that no record told of. */
 #define FIRST_STRANGER_MEMORY_ID 0x80000000
+/* A reservation may have merged with the guard of the stack above it. */
+#define LARGEST_GUARD (64 * KIB)
 
 struct turn {
 	u64 since;
@@ -24,6 +27,9 @@ struct turn {
 struct history {
 	u64 tid;
 	VEC(struct turn) turns;
+	/* The steps of starting a thread that this one has taken so far. */
+	const struct mapping *reservation;
+	struct mapping *new_stack;
 };
 
 struct stranger_thread {
@@ -41,7 +47,7 @@ struct threads {
 	struct table histories;
 	VEC(struct address_space *) spaces;
 	struct address_space *empty_space;
-	u32 nr_memories;
+	VEC(struct memory_origin) origins; /* by memory_id, from 1 */
 
 	/* Strangers are sampled threads that no record told of. Workers add them under the lock. */
 	pthread_mutex_t lock;
@@ -78,6 +84,7 @@ void threads__free(struct threads *threads)
 	vec__each(space, &threads->spaces)
 		address_space__free(*space);
 	vec__free(&threads->spaces);
+	vec__free(&threads->origins);
 	table__free(&threads->histories);
 	table__free(&threads->stranger_threads);
 	table__free(&threads->stranger_tasks);
@@ -97,8 +104,13 @@ static struct thread *new_thread(struct threads *threads, struct thread_id id)
 	char name[16];
 
 	snprintf(name, sizeof(name), ":%d", id.tid);
-	*thread =
-		(struct thread){ id.pid, id.tid, NULL, threads__name(threads, name, sizeof(name)) };
+	*thread = (struct thread){
+		.pid = id.pid,
+		.tid = id.tid,
+		.last_comm = threads__name(threads, name, sizeof(name)),
+		.leader = thread,
+		.exited = STEP_NEVER,
+	};
 	return thread;
 }
 
@@ -127,6 +139,12 @@ static struct task *begin_turn(struct threads *threads, struct task model, step_
 	return vec__last(&history->turns).task;
 }
 
+static u32 new_memory(struct threads *threads)
+{
+	vec__push(&threads->origins, (struct memory_origin){ 0 });
+	return threads->origins.count;
+}
+
 static struct task *current_task(struct threads *threads, struct thread_id id);
 
 /* A thread shares the memory of its process's leader. A leader's memory begins as `inherited`. */
@@ -137,11 +155,12 @@ static struct task nameless_task(struct threads *threads, struct thread *thread,
 
 	if (thread->pid == thread->tid || thread->pid == -1) {
 		task.space = add_space(threads, inherited);
-		task.memory_id = ++threads->nr_memories;
+		task.memory_id = new_memory(threads);
 	} else {
 		const struct task *leader =
 			current_task(threads, (struct thread_id){ thread->pid, thread->pid });
 
+		thread->leader = leader->thread;
 		task.space = leader->space;
 		task.memory_id = leader->memory_id;
 	}
@@ -177,8 +196,43 @@ void threads__rename(struct threads *threads, struct thread_id id, const char *n
 
 	give_name(&task, name);
 	if (is_exec)
-		task.memory_id = ++threads->nr_memories;
+		task.memory_id = new_memory(threads);
 	begin_turn(threads, task, step);
+}
+
+/*
+ * glibc and musl reserve a stack with its guard, make all but the guard writable, and then clone.
+ * A malloc arena is reserved too, but only its beginning is made writable.
+ */
+static void watch_for_stack(struct history *history, struct mapping *mapping)
+{
+	const struct mapping *reserved = history->reservation;
+
+	if (mapping->dso->kind != DSO_ANONYMOUS)
+		return;
+	if (mapping->prot == PROT_NONE) {
+		history->reservation = mapping;
+		history->new_stack = NULL;
+	} else if (reserved && mapping->prot & PROT_WRITE && mapping->start > reserved->start &&
+		   mapping->start < reserved->end &&
+		   mapping->end + LARGEST_GUARD >= reserved->end) {
+		history->new_stack = mapping;
+	}
+}
+
+static void give_stack(struct threads *threads, struct history *starter,
+		       const struct thread *thread)
+{
+	struct thread_stack *stack;
+
+	if (!starter->new_stack)
+		return;
+	stack = arena__alloc(&threads->arena, sizeof(*stack));
+	*stack = (struct thread_stack){ thread, min_u64(starter->new_stack->end,
+							starter->reservation->end) };
+	starter->new_stack->stack = stack;
+	starter->new_stack = NULL;
+	starter->reservation = NULL;
 }
 
 void threads__fork(struct threads *threads, struct thread_id child, struct thread_id parent,
@@ -195,12 +249,25 @@ void threads__fork(struct threads *threads, struct thread_id child, struct threa
 			     inherits_mappings ? forker->space : NULL);
 	if (forker->named)
 		give_name(&task, forker->comm);
+	if (child.pid == parent.pid)
+		give_stack(threads, find_history(threads, parent.tid), task.thread);
+	else if (child.pid == child.tid && inherits_mappings)
+		vec__last(&threads->origins) = (struct memory_origin){ forker->memory_id, step };
 	begin_turn(threads, task, step);
 }
 
-void threads__map(struct threads *threads, struct thread_id id, const struct mapping *mapping)
+void threads__exit(struct threads *threads, struct thread_id id, step_t step)
+{
+	const struct history *history = find_history(threads, id.tid);
+
+	if (history)
+		vec__last(&history->turns).task->thread->exited = step;
+}
+
+void threads__map(struct threads *threads, struct thread_id id, struct mapping *mapping)
 {
 	address_space__add(current_task(threads, id)->space, mapping);
+	watch_for_stack(find_history(threads, id.tid), mapping);
 }
 
 /* NULL before the tid's first task, and then `*until` is lowered to when that begins. */
@@ -223,7 +290,10 @@ static const struct task *stranger_task(struct threads *threads, struct thread_i
 	struct stranger_thread *known = table__get(&threads->stranger_threads, &id);
 	struct stranger_task *entry;
 
-	known->thread = known->thread ?: new_thread(threads, id);
+	if (!known->thread) {
+		known->thread = new_thread(threads, id);
+		known->thread->leader = leader ? leader->thread : known->thread;
+	}
 	entry = table__get(&threads->stranger_tasks,
 			   &(struct stranger_task){ known->thread, leader, NULL });
 	if (!entry->task || entry->task->until != until)
@@ -253,4 +323,10 @@ const struct task *threads__task(struct threads *threads, struct thread_id id, s
 	task = stranger_task(threads, id, leader, leader ? min_u64(until, leader->until) : until);
 	pthread_mutex_unlock(&threads->lock);
 	return task;
+}
+
+struct memory_origin threads__memory_origin(const struct threads *threads, u32 memory_id)
+{
+	return memory_id - 1 < threads->origins.count ? threads->origins.at[memory_id - 1]
+						      : (struct memory_origin){ 0 };
 }

@@ -8,8 +8,22 @@
 struct thread {
 	s32 pid;
 	s32 tid;
-	const char *first_comm; /* the first name it was given, or NULL */
-	const char *last_comm;	/* its latest name; ":TID" if it has none */
+	const char *first_comm;	     /* the first name it was given, or NULL */
+	const char *last_comm;	     /* its latest name; ":TID" if it has none */
+	const struct thread *leader; /* of its process; itself if no other is known */
+	step_t exited;		     /* or STEP_NEVER */
+};
+
+/* The stack that a thread was started on. The C library may reuse it once that has exited. */
+struct thread_stack {
+	const struct thread *thread;
+	u64 end; /* the kernel may have merged its mapping with the next */
+};
+
+/* How a process came by its memory. */
+struct memory_origin {
+	u32 parent; /* the memory that it is a copy of, or 0 */
+	step_t step;
 };
 
 /* A thread between two changes of its name or its address space. */
@@ -41,7 +55,9 @@ void threads__rename(struct threads *threads, struct thread_id id, const char *n
 		     step_t step);
 void threads__fork(struct threads *threads, struct thread_id child, struct thread_id parent,
 		   bool inherits_mappings, step_t step);
-void threads__map(struct threads *threads, struct thread_id id, const struct mapping *mapping);
+void threads__exit(struct threads *threads, struct thread_id id, step_t step);
+void threads__map(struct threads *threads, struct thread_id id, struct mapping *mapping);
 
 /* Between changes, any number of workers may ask at once. */
 const struct task *threads__task(struct threads *threads, struct thread_id id, step_t step);
+struct memory_origin threads__memory_origin(const struct threads *threads, u32 memory_id);

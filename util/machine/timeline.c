@@ -9,6 +9,7 @@ enum change_kind {
 	EXEC,
 	FORK,
 	FORK_WITHOUT_MAPPINGS,
+	EXIT,
 };
 
 /* A record that has been added and waits for its turn. */
@@ -41,6 +42,7 @@ struct timeline {
 	struct threads *threads;
 	struct address_space *kernel;
 	struct schedule schedule;
+	struct heap *heap;
 	struct arena mappings;
 };
 
@@ -54,6 +56,7 @@ struct timeline *timeline__new(const struct event_list *events, struct dso_table
 		if ((*event)->attr.sample_id_all && (*event)->attr.sample_type & PERF_SAMPLE_TIME)
 			timeline->has_time = true;
 	timeline->threads = threads__new();
+	timeline->heap = heap__new();
 	timeline->kernel = address_space__new(NULL);
 	return timeline;
 }
@@ -67,6 +70,7 @@ void timeline__free(struct timeline *timeline)
 	vec__free(&timeline->arrivals);
 	threads__free(timeline->threads);
 	address_space__free(timeline->kernel);
+	heap__free(timeline->heap);
 	schedule__free(&timeline->schedule);
 	arena__free(&timeline->mappings);
 	free(timeline);
@@ -82,7 +86,8 @@ bool timeline__wants(u32 type)
 {
 	return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 ||
 	       type == PERF_RECORD_KSYMBOL || type == PERF_RECORD_COMM ||
-	       type == PERF_RECORD_FORK || is_switch(type);
+	       type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT ||
+	       type == PERF_RECORD_HEADER_EVENT_TYPE || is_switch(type);
 }
 
 static bool parse_change(struct timeline *timeline, const struct record *record,
@@ -108,6 +113,10 @@ static bool parse_change(struct timeline *timeline, const struct record *record,
 		change->id = (struct thread_id){ fork->pid, fork->tid };
 		change->parent = (struct thread_id){ fork->ppid, fork->ptid };
 		return true;
+	case PERF_RECORD_EXIT:
+		change->kind = EXIT;
+		change->id = (struct thread_id){ fork->pid, fork->tid };
+		return true;
 	default:
 		if (!mapping__from_record(&mapping, record, timeline->dsos))
 			return false;
@@ -121,9 +130,12 @@ static bool parse_change(struct timeline *timeline, const struct record *record,
 void timeline__add(struct timeline *timeline, const struct record *record, u64 position)
 {
 	struct change change = { .arrival = timeline->arrivals.count };
+	struct extension extension;
 	struct sample_id id;
 
-	if (!timeline__wants(record->type))
+	if (extension__parse(record, &extension))
+		heap__add(timeline->heap, &extension);
+	if (!timeline__wants(record->type) || record->type >= PERF_RECORD_USER_TYPE_START)
 		return;
 	id = event_list__sample_id(timeline->events, record);
 	if (is_switch(record->type)) {
@@ -153,6 +165,9 @@ static void apply(struct timeline *timeline, const struct change *change)
 			address_space__add(timeline->kernel, change->mapping);
 		else
 			threads__map(timeline->threads, change->id, change->mapping);
+		break;
+	case EXIT:
+		threads__exit(timeline->threads, change->id, arrival->step);
 		break;
 	case RENAME:
 	case EXEC:
@@ -240,4 +255,36 @@ const struct address_space *timeline__kernel(const struct timeline *timeline)
 struct running timeline__running(const struct timeline *timeline, s32 cpu, u64 time)
 {
 	return schedule__running(&timeline->schedule, cpu, time);
+}
+
+u64 timeline__time_of(const struct timeline *timeline, step_t step)
+{
+	return step ? timeline->steps.at[step - 1].time : 0;
+}
+
+struct memory_origin timeline__memory_origin(const struct timeline *timeline, u32 memory_id)
+{
+	return threads__memory_origin(timeline->threads, memory_id);
+}
+
+u32 timeline__memory_id(struct timeline *timeline, s32 pid, u64 time)
+{
+	return timeline__task(timeline, pid, pid, vec__count_up_to(&timeline->steps, time))
+		->memory_id;
+}
+
+static u32 memory_id_of(void *timeline, s32 pid, u64 time)
+{
+	return timeline__memory_id(timeline, pid, time);
+}
+
+void timeline__finish(struct timeline *timeline)
+{
+	timeline__advance(timeline, UINT64_MAX);
+	heap__settle(timeline->heap, memory_id_of, timeline);
+}
+
+const struct heap *timeline__heap(const struct timeline *timeline)
+{
+	return timeline->heap;
 }

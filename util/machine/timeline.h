@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "util/machine/heap.h"
 #include "util/machine/schedule.h"
 #include "util/machine/threads.h"
 
@@ -34,14 +35,22 @@ bool timeline__wants(u32 record_type);
 void timeline__add(struct timeline *timeline, const struct record *record, u64 position);
 /* Applies the added records whose time is at most `time`. */
 void timeline__advance(struct timeline *timeline, u64 time);
+/* Applies the rest, once there are no more. Heap objects are known only from then on. */
+void timeline__finish(struct timeline *timeline);
 
 struct step_window timeline__step_at(const struct timeline *timeline, struct moment moment);
 /* For what has no time of its own: the step by which every record before `position` is applied. */
 step_t timeline__step_at_position(const struct timeline *timeline, u64 position);
+u64 timeline__time_of(const struct timeline *timeline, step_t step);
 
 /* Never NULL: a thread that no record told of is made up. `pid` may be -1 if unknown. */
 const struct task *timeline__task(struct timeline *timeline, s32 pid, s32 tid, step_t step);
 const struct address_space *timeline__kernel(const struct timeline *timeline);
+
+/* The memory that a process had at a time; see struct task. */
+u32 timeline__memory_id(struct timeline *timeline, s32 pid, u64 time);
+struct memory_origin timeline__memory_origin(const struct timeline *timeline, u32 memory_id);
+const struct heap *timeline__heap(const struct timeline *timeline);
 
 /* The thread that switch records place on a CPU. */
 struct running timeline__running(const struct timeline *timeline, s32 cpu, u64 time);

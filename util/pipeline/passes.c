@@ -49,6 +49,12 @@ static void drop_previous_pass(struct passes *passes)
 	passes->spans.count = nr_kept;
 }
 
+/* Heap objects lie at the end of a recording, and every sample needs them. */
+static bool can_stream(const struct passes *passes)
+{
+	return reader__is_one_stream(passes->reader) && !env__property(passes->index.env, "heap");
+}
+
 /* Reads until some chunks are settled, or to the end. */
 static int read_ahead(struct passes *passes, struct error *err)
 {
@@ -64,7 +70,7 @@ static int read_ahead(struct passes *passes, struct error *err)
 		}
 		vec__push(&passes->spans, span);
 		index__add_span(&passes->index, &span);
-		if (!span.mapped && reader__is_one_stream(passes->reader)) {
+		if (!span.mapped && can_stream(passes)) {
 			index__cut_trace(&passes->index, false);
 			passes->nr_handed_out = count_settled_chunks(passes);
 		}
@@ -84,9 +90,12 @@ int passes__next(struct passes *passes, struct pass *pass, struct error *err)
 
 	for (size_t i = 0; i < passes->nr_handed_out; i++)
 		passes->latest_time = max_u64(passes->latest_time, chunks->at[i].last_time);
-	if (passes->is_over)
+	if (passes->is_over) {
 		passes->latest_time = UINT64_MAX;
-	timeline__advance(passes->index.recording->timeline, passes->latest_time);
+		timeline__finish(passes->index.recording->timeline);
+	} else {
+		timeline__advance(passes->index.recording->timeline, passes->latest_time);
+	}
 
 	*pass = (struct pass){ chunks->at, passes->nr_handed_out, passes->latest_time };
 	for (size_t i = passes->nr_handed_out; i < chunks->count; i++)

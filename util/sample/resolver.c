@@ -68,6 +68,11 @@ void resolver__free(struct resolver *resolver)
 	free(resolver);
 }
 
+const struct timeline *resolver__timeline(const struct resolver *resolver)
+{
+	return resolver->timeline;
+}
+
 void resolver__forget(struct resolver *resolver)
 {
 	if (resolver->has_answers)

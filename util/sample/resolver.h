@@ -21,6 +21,8 @@ columns_t resolver__with_inputs(columns_t needs);
 /* Fills the derived columns of `needs` that the batch lacks. */
 void resolver__fill(struct resolver *resolver, struct batch *batch, columns_t needs);
 
+const struct timeline *resolver__timeline(const struct resolver *resolver);
+
 /* For addresses that no column holds, as in a call chain or a branch stack. */
 struct location resolver__code(struct resolver *resolver, const struct task *task, step_t step,
 			       u8 cpumode, u64 address);
