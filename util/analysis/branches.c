@@ -29,9 +29,9 @@ static struct place resolve_end(const struct expansion *expansion, const struct 
 static void expand_sample(const struct branches *branches, struct expansion *expansion,
 			  const struct batch *batch, size_t i)
 {
+	const struct event *event = batch__event(batch, i, expansion->events);
 	struct branch_stack stack =
-		branch_stack__of(expansion__part(expansion, batch, i, SAMPLE_BRANCH_STACK),
-				 &expansion__event(expansion, batch, i)->attr);
+		branch_stack__of(batch__part(batch, i, event, SAMPLE_BRANCH_STACK), &event->attr);
 	size_t nr_made = 0;
 
 	for (size_t entry = 0; entry < stack.count; entry++) {

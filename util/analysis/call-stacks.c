@@ -61,8 +61,8 @@ const struct measure measure_stack_depth = {
 static void resolve_chain(struct stack_worker *worker, const struct batch *batch, size_t i)
 {
 	const struct call_stack_options *options = &worker->stacks->options;
-	struct call_chain chain =
-		call_chain__of(expansion__part(&worker->expansion, batch, i, SAMPLE_CALLCHAIN));
+	const struct event *event = batch__event(batch, i, worker->expansion.events);
+	struct call_chain chain = call_chain__of(batch__part(batch, i, event, SAMPLE_CALLCHAIN));
 
 	worker->chain.count = 0;
 	while (call_chain__next(&chain)) {
@@ -122,7 +122,8 @@ static void add_callers(struct stack_worker *worker, const struct batch *batch, 
 		size_t at =
 			expansion__add(&worker->expansion, batch, i, 1 + frame - worker->chain.at);
 
-		/* perf marks every mapped caller as user code, and any other like the one before. */
+		/* perf marks every mapped caller as user code, and any other like the one before.
+		 */
 		if (mapping)
 			cpumode = PERF_RECORD_MISC_USER;
 		expansion__set_place(&worker->expansion, at, CODE_PLACE, &frame->place);

@@ -17,26 +17,6 @@ void expansion__init(struct expansion *expansion, struct session *session, unsig
 	expansion->batch.filled = next->needs | BIT(COL_IS_CALLER);
 }
 
-const struct event *expansion__event(const struct expansion *expansion, const struct batch *from,
-				     size_t i)
-{
-	u64 set = from->column[COL_EVENTS][i];
-
-	return expansion->events->all.at[event_set__pop(&set)];
-}
-
-const void *expansion__part(const struct expansion *expansion, const struct batch *from, size_t i,
-			    enum sample_part part)
-{
-	const struct record *record = batch__record(from, i);
-	const struct event *event = expansion__event(expansion, from, i);
-	struct sample_layout layout;
-
-	if (!record || !sample_layout__of_record(&layout, &event->attr, record))
-		return NULL;
-	return sample__part(record, &layout, part);
-}
-
 size_t expansion__add(struct expansion *expansion, const struct batch *from, size_t i,
 		      size_t ordinal)
 {

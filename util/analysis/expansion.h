@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/pipeline/session.h"
+#include "util/sample/batch-parts.h"
 #include "util/sample/field-place.h"
 
 /* One worker's batch of made samples, on its way to the next consumer. */
@@ -21,12 +22,6 @@ struct expansion {
 columns_t expansion__needs(const struct consumer *next);
 void expansion__init(struct expansion *expansion, struct session *session, unsigned int worker,
 		     const struct consumer *next);
-
-/* A part of varying size of sample `i`, or NULL if it has none. */
-const void *expansion__part(const struct expansion *expansion, const struct batch *from, size_t i,
-			    enum sample_part part);
-const struct event *expansion__event(const struct expansion *expansion, const struct batch *from,
-				     size_t i);
 
 /* Appends the `ordinal`th sample made from sample `i`, as a copy of it, and returns its index. */
 size_t expansion__add(struct expansion *expansion, const struct batch *from, size_t i,

@@ -197,6 +197,13 @@ static int key_list__parse(key_list_t *list, const char *text, bool for_sorting,
 	return 0;
 }
 
+static void key_list__make_verbose(key_list_t *list)
+{
+	vec__each(listed, list)
+		if (listed->key.field && listed->key.field->verbose_form)
+			listed->key.field = listed->key.field->verbose_form;
+}
+
 static int list_usual_quantities(struct planner *planner, struct error *err)
 {
 	const struct report_options *options = planner->options;
@@ -255,6 +262,10 @@ static int list_keys(struct planner *planner, struct error *err)
 		key_list__add(&planner->shown, *listed);
 	vec__each(listed, &planner->shown)
 		key_list__add(&planner->sorted, *listed);
+	if (planner->options->field.verbose) {
+		key_list__make_verbose(&planner->sorted);
+		key_list__make_verbose(&planner->shown);
+	}
 	if (!planner->shown.count)
 		return error__usage(err, "--fields names no column");
 	if (planner->shown.count > MAX_KEYS)

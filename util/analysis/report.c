@@ -116,20 +116,6 @@ void report__free(struct report *report)
 	report_plan__free(&report->plan);
 }
 
-/* Returns false if all of them are elided. */
-static bool add_fields_of_level(const struct report_plan *plan, unsigned int level, u64 *fields)
-{
-	bool shown = false;
-
-	vec__each(column, &plan->columns) {
-		if (column->kind == COLUMN_FIELD && column->level == level) {
-			*fields |= BIT(column->index);
-			shown |= !column->elided;
-		}
-	}
-	return shown;
-}
-
 void report_views__init(struct report_views *views, const struct report *report,
 			const struct report_section *section)
 {
@@ -142,9 +128,9 @@ void report_views__init(struct report_views *views, const struct report *report,
 
 	*views = (struct report_views){ 0 };
 	for (unsigned int level = 1; level <= max_u64(plan->nr_levels, 1); level++) {
-		if (!add_fields_of_level(plan, level, &spec.fields) && plan->nr_levels)
-			continue;
-		views->plan_level[views->nr_levels] = level;
+		vec__each(column, &plan->columns)
+			if (column->level == level)
+				spec.fields |= BIT(column->index);
 		spec.parent = views->levels[views->nr_levels++] = view__new(report->rows, &spec);
 	}
 	if (plan->stacks.keeps_stacks) {

@@ -35,7 +35,6 @@ void report__free(struct report *report);
 /* The rows of one section. A report without a hierarchy has one level. */
 struct report_views {
 	struct view *levels[ROWS_MAX_FIELDS];
-	u8 plan_level[ROWS_MAX_FIELDS]; /* they differ where a level is elided */
 	unsigned int nr_levels;
 	struct view *stacks; /* under the rows of the last level; NULL without call graphs */
 };

@@ -7,8 +7,8 @@
 
 /* A short word means the first name that it begins, and these are in perf's order for that. */
 static const struct field_set *const sets[] = {
-	&code_fields, &task_fields,   &cost_fields, &data_fields, &data_src_fields,
-	&line_fields, &branch_fields, &spe_fields,  NULL,
+	&code_fields, &task_fields,   &cost_fields,  &data_fields, &data_src_fields,
+	&line_fields, &branch_fields, &trace_fields, &spe_fields,  NULL,
 };
 
 const struct field *field_table__at(size_t index)

@@ -66,11 +66,6 @@ field_compare_fn function_value__order;
 int function_value__width(const struct field_use *use, const struct field_value *value);
 bool function_value__is_named(const struct field_value *value);
 
-#define FUNCTION_VALUE_MEMBERS                                                            \
-	.bits = { 64, 64, CPUMODE_BITS }, .nr_labels = 1, .print = function_value__print, \
-	.compare = function_value__compare, .width_of = function_value__width,            \
-	.may_cut = function_value__is_named
-
 /* Values that are one address, labelled with what is there. */
 enum {
 	SPOT_ADDRESS,

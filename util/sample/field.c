@@ -48,6 +48,18 @@ void field__extract_needs(const struct field_use *use, UNUSED unsigned int worke
 		field__copy_column(values->part[part++], batch, __builtin_ctzl(left));
 }
 
+void field__print_string(UNUSED const struct field_use *use, const struct field_value *value,
+			 struct text *out)
+{
+	text__string(out, (const char *)value->part[0]);
+}
+
+int field__compare_strings(UNUSED const struct field_use *use, const struct field_value *a,
+			   const struct field_value *b)
+{
+	return strcmp((const char *)a->part[0], (const char *)b->part[0]);
+}
+
 bool field__always(UNUSED const struct field_value *value)
 {
 	return true;

@@ -100,6 +100,8 @@ struct field {
 	int (*width_of)(const struct field_use *use, const struct field_value *value);
 	/* Whether a column that is too narrow cuts the value short. */
 	bool (*may_cut)(const struct field_value *value);
+	/* What a report uses in place of this field under -v. */
+	const struct field *verbose_form;
 	/* Where the header depends on the recording. NULL leaves `header`. */
 	const char *(*header_for)(enum arch arch);
 };
@@ -111,7 +113,7 @@ struct field_set {
 };
 
 extern const struct field_set code_fields, task_fields, cost_fields, data_fields, data_src_fields,
-	line_fields, branch_fields;
+	line_fields, branch_fields, trace_fields;
 
 struct field_use field__open(const struct field *field, struct recording *recording,
 			     const struct field_options *options, unsigned int nr_workers);
@@ -139,5 +141,9 @@ struct field_value field_values__at(const struct field *field, const struct fiel
 /* An `extract` whose parts are the columns of `needs`, in the order of enum column. */
 void field__extract_needs(const struct field_use *use, unsigned int worker,
 			  const struct batch *batch, struct field_values *values);
+/* A `print` and a `compare` for values whose first part is a string. */
+void field__print_string(const struct field_use *use, const struct field_value *value,
+			 struct text *out);
+field_compare_fn field__compare_strings;
 /* A `may_cut`. */
 bool field__always(const struct field_value *value);

@@ -8,6 +8,11 @@ enum {
 	SYMOFF_CPUMODE
 };
 
+/* Under -v, `symbol` also shows an address, and where the symbols came from. */
+enum { VERBOSE_IP = FUNCTION_CPUMODE + 1, VERBOSE_MAPPING };
+
+#define VERBOSE_WIDTH 21
+
 static void extract_dso(UNUSED const struct field_use *use, UNUSED unsigned int worker,
 			const struct batch *batch, struct field_values *values)
 {
@@ -27,6 +32,30 @@ static void extract_symbol(UNUSED const struct field_use *use, UNUSED unsigned i
 		if (!batch->column[COL_CODE_SYMBOL][i] &&
 		    (of_branches || batch->column[COL_IS_CALLER][i]))
 			values->part[FUNCTION_DSO_OR_ADDRESS][i] = batch->column[COL_IP][i];
+}
+
+static void extract_verbose_symbol(const struct field_use *use, unsigned int worker,
+				   const struct batch *batch, struct field_values *values)
+{
+	extract_symbol(use, worker, batch, values);
+	field__copy_column(values->part[VERBOSE_IP], batch, COL_IP);
+	field__copy_column(values->part[VERBOSE_MAPPING], batch, COL_CODE_MAP);
+}
+
+static void print_verbose_symbol(const struct field_use *use, const struct field_value *value,
+				 struct text *out)
+{
+	const struct mapping *mapping = (const struct mapping *)value->part[VERBOSE_MAPPING];
+
+	text__printf(out, "%-#18lx %c ", place__dso_address(mapping, value->part[VERBOSE_IP]),
+		     mapping ? dso__symtab_origin(mapping->dso) : '!');
+	function_value__print(use, value, out);
+}
+
+static int verbose_symbol_width(const struct field_use *use, const struct field_value *value)
+{
+	return function_value__width(use, value) +
+	       (function_value__is_named(value) ? VERBOSE_WIDTH : 0);
 }
 
 static void extract_iaddr(UNUSED const struct field_use *use, UNUSED unsigned int worker,
@@ -118,6 +147,20 @@ static void print_size(UNUSED const struct field_use *use, const struct field_va
 		text__string(out, "unknown");
 }
 
+static const struct field verbose_symbol = {
+	.name = "symbol",
+	.header = "Symbol",
+	.flags = FIELD_RAGGED,
+	.needs = CODE_PLACE_NEEDS,
+	.bits = { 64, 64, CPUMODE_BITS, 64, 64 },
+	.nr_labels = 3,
+	.extract = extract_verbose_symbol,
+	.print = print_verbose_symbol,
+	.compare = function_value__compare,
+	.order = function_value__order,
+	.width_of = verbose_symbol_width,
+};
+
 static const struct field fields[] = {
 	{
 		.name = "dso",
@@ -134,7 +177,13 @@ static const struct field fields[] = {
 		.needs = CODE_PLACE_NEEDS,
 		.extract = extract_symbol,
 		.order = function_value__order,
-		FUNCTION_VALUE_MEMBERS,
+		.bits = { 64, 64, CPUMODE_BITS },
+		.nr_labels = 1,
+		.print = function_value__print,
+		.compare = function_value__compare,
+		.width_of = function_value__width,
+		.may_cut = function_value__is_named,
+		.verbose_form = &verbose_symbol,
 	},
 	{
 		.name = "symbol_size",

@@ -71,18 +71,6 @@ static void extract_comm(UNUSED const struct field_use *use, UNUSED unsigned int
 	}
 }
 
-static void print_comm(UNUSED const struct field_use *use, const struct field_value *value,
-		       struct text *out)
-{
-	text__string(out, (const char *)value->part[0]);
-}
-
-static int compare_comm(UNUSED const struct field_use *use, const struct field_value *a,
-			const struct field_value *b)
-{
-	return strcmp((const char *)a->part[0], (const char *)b->part[0]);
-}
-
 static void print_cpu(UNUSED const struct field_use *use, const struct field_value *value,
 		      struct text *out)
 {
@@ -165,8 +153,8 @@ static const struct field fields[] = {
 		.bits = { 64, 64 },
 		.nr_labels = 1,
 		.extract = extract_comm,
-		.print = print_comm,
-		.compare = compare_comm,
+		.print = field__print_string,
+		.compare = field__compare_strings,
 		.width_of = comm_width,
 		.may_cut = field__always,
 	},

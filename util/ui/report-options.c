@@ -176,7 +176,7 @@ const struct option_spec report_option_specs[] = {
 	  "Fix the widths of the first columns" },
 	{ 'q', "quiet", NULL, option__flag, AT(style.quiet), "Print only the rows" },
 	{ 'v', "verbose", NULL, option__flag, AT(report.field.verbose),
-	  "Name binaries by their paths" },
+	  "Show paths of binaries and addresses of symbols" },
 	{ 0, "header", NULL, option__flag, AT(header),
 	  "Begin with what the file says of the recording" },
 	{ 0, "header-only", NULL, option__flag, AT(header_only), "Print only that" },

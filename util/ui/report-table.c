@@ -26,7 +26,7 @@ static int full_indent(const struct report_cells *cells)
 
 static bool is_at_level(const struct cell_column *column, unsigned int level)
 {
-	return column->plan->level == level && !column->plan->elided;
+	return column->plan->level == level;
 }
 
 enum header_line {
@@ -249,7 +249,7 @@ static void print_entry(const struct table_writer *writer, const struct entry *e
 	vec__each(column, &cells->columns) {
 		size_t start = out->length + strlen(gap(cells));
 
-		if (!is_at_level(column, views->plan_level[entry->depth]))
+		if (!is_at_level(column, entry->depth + 1))
 			continue;
 		text__string(out, gap(cells));
 		report_cells__append(cells, column, view, entry->row, false, out);
