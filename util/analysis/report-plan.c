@@ -6,7 +6,7 @@
 #include "util/analysis/report-keys.h"
 #include "util/data/format.h"
 
-#define MAX_KEYS (ROWS_MAX_FIELDS - 1) /* one is for the stack */
+#define MAX_KEYS (ROWS_MAX_FIELDS - 2) /* less the stack and the object's kind */
 #define PERCENT_WIDTH 8
 #define SUM_WIDTH 12
 
@@ -123,7 +123,7 @@ static const char *default_sort_order(const struct planner *planner)
 	if (!options->mem_mode)
 		return only_tracepoints(planner->recording) ? "trace" : "comm,dso,symbol";
 	if (env__is_timer_sampled(planner->recording->env))
-		return options->type_profile ? "type" : "sym,dso,symbol_daddr,dso_daddr,precision";
+		return options->type_profile ? "type" : "object,sym,dso,precision";
 	if (options->type_profile)
 		return "mem,snoop,tlb,type";
 	if (planner->filter->mem_ops == PERF_MEM_OP_STORE)
@@ -354,6 +354,7 @@ static struct report_column field_column(struct planner *planner, const struct l
 
 	if (!plan->nr_levels || (planner->options->hierarchy && !listed->joins_level))
 		plan->nr_levels++;
+	plan->names_objects |= starts_with(field->name, "object");
 	plan->needs_addresses |= field->flags & FIELD_BY_DATA_ADDRESS &&
 				 (replaces_default(planner->options->sort) ||
 				  replaces_default(planner->options->fields));
@@ -413,6 +414,8 @@ static void lay_out(struct planner *planner)
 						  : quantity_column(planner, listed->key.quantity));
 	if (!planner->options->hierarchy)
 		elide_columns(plan);
+	if (plan->names_objects)
+		plan->unnamed = unnamed_objects__plan(&plan->rows, plan->recorded_samples);
 	if (plan->stacks.keeps_stacks)
 		plan->stack_field = rows_spec__add_field(&plan->rows, &stack_field);
 }

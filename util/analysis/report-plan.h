@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/analysis/call-stacks.h"
+#include "util/analysis/unnamed-objects.h"
 
 enum choice {
 	CHOICE_DEFAULT,
@@ -89,6 +90,8 @@ struct report_plan {
 	bool of_branches;
 	bool needs_addresses; /* samples that have none are left out */
 	struct call_stack_options stacks;
+	bool names_objects;
+	struct unnamed_objects unnamed;
 
 	/* Indexes of measures. */
 	u8 samples;	     /* as a row counts them */

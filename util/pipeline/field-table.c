@@ -4,11 +4,13 @@
 #include <strings.h>
 
 #include "util/arm-spe/fields.h"
+#include "util/sample/object.h"
 
 /* A short word means the first name that it begins, and these are in perf's order for that. */
 static const struct field_set *const sets[] = {
-	&code_fields, &task_fields,   &cost_fields,  &data_fields, &data_src_fields,
-	&line_fields, &branch_fields, &trace_fields, &spe_fields,  NULL,
+	&code_fields,	  &task_fields,	  &cost_fields,	  &data_fields,
+	&data_src_fields, &line_fields,	  &branch_fields, &trace_fields,
+	&spe_fields,	  &object_fields, NULL,
 };
 
 const struct field *field_table__at(size_t index)

@@ -95,7 +95,11 @@ static void print_summary(const struct report *report, const struct report_secti
 		text__printf(out, "\n# Total weight : %lu", overhead);
 	if (options->mem_mode && report->plan.sort_order[0] && (options->sort || !options->fields))
 		text__printf(out, "\n# Sort order   : %s", report->plan.sort_order);
-	text__string(out, "\n#\n");
+	text__char(out, '\n');
+	if (report->plan.names_objects)
+		unnamed_objects__describe(&report->plan.unnamed, report->rows, section->events.at,
+					  section->events.count, out);
+	text__string(out, "#\n");
 }
 
 int report_text__write(const struct report *report, const struct report_style *style,
