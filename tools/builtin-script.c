@@ -21,6 +21,7 @@ struct options {
 static const struct option_spec specs[] = {
 	{ 'F', "fields", "LIST", option__script_fields, AT(script.fields),
 	  "the fields to show, or +FIELD and -FIELD; TYPE: before them for one type of event" },
+	{ 0, "format", "FORMAT", option__export_format, AT(script.format), "text, csv or jsonl" },
 	{ 'G', "hide-call-graph", NULL, option__flag, AT(script.hide_call_graph),
 	  "leave out call chains" },
 	{ 0, "max-stack", "N", option__number, AT(script.max_stack),
@@ -51,6 +52,22 @@ static const struct option_spec specs[] = {
 	{ 0 },
 };
 
+static int check_options(const struct options *options, struct error *err)
+{
+	const struct script_options *script = &options->script;
+	bool moves_times = script->relative_time || script->delta_time;
+
+	if (script->relative_time + script->delta_time + script->show.round > 1)
+		return error__usage(
+			err, "--reltime, --deltatime and --show-round-events exclude each other");
+	if (script->format && (moves_times || script->latency_format || options->header ||
+			       options->header_only || shown_records__any(&script->show)))
+		return error__usage(
+			err,
+			"--header, --reltime, --deltatime, -L and --show-*-events are only for --format text");
+	return 0;
+}
+
 static int parse_options(struct options *options, int argc, char **argv, struct error *err)
 {
 	const struct command_line line = {
@@ -75,9 +92,7 @@ static int parse_options(struct options *options, int argc, char **argv, struct 
 	};
 	int parsed = options__parse(&line, argc, argv, err);
 
-	if (parsed > 0 && options->script.relative_time && options->script.delta_time)
-		return error__usage(err, "--reltime and --deltatime exclude each other");
-	return parsed;
+	return parsed > 0 && check_options(options, err) ? -1 : parsed;
 }
 
 static int print(struct session *session, struct options *options, int fd, struct error *err)
@@ -115,7 +130,8 @@ static int run(struct options *options, struct error *err)
 
 int cmd_script(int argc, char **argv, struct error *err)
 {
-	struct options options = { .script.max_stack = DEFAULT_MAX_STACK };
+	struct options options = { .script = { .max_stack = DEFAULT_MAX_STACK,
+					       .cpus = &options.session.filter.cpus } };
 	int status = parse_options(&options, argc, argv, err);
 
 	if (status > 0)

@@ -42,7 +42,6 @@ struct ordered {
 	runs_t window;
 	runs_t spare;
 	struct preceding printed; /* in earlier rounds */
-	bool has_printed;
 	u64 unreleased_bytes;
 
 	/* Of the round. Slices lie between the cuts. */
@@ -128,7 +127,6 @@ static void run_task(void *context, size_t task, unsigned int worker)
 /* Marks the rows before `limit` as due, and returns how many they are. */
 static size_t mark_due(struct ordered *ordered, struct moment limit)
 {
-	u64 earliest = UINT64_MAX;
 	size_t total = 0;
 
 	vec__each(each, &ordered->window) {
@@ -141,13 +139,23 @@ static size_t mark_due(struct ordered *ordered, struct moment limit)
 			run->nr_due = run__find(run, run->nr_printed, run->order.count,
 						limit.time + wins_ties);
 		total += run->nr_due - run->nr_printed;
-		earliest = min_u64(earliest, run->order.at[run->nr_printed].key);
-	}
-	if (total && !ordered->has_printed) {
-		ordered->printed.first_time = earliest;
-		ordered->has_printed = true;
 	}
 	return total;
+}
+
+/* The earliest time of a due row that has one, or 0. */
+static u64 first_due_time(const struct ordered *ordered)
+{
+	u64 earliest = 0;
+
+	vec__each(each, &ordered->window) {
+		const struct run *run = *each;
+		size_t first = run__find(run, run->nr_printed, run->nr_due, 1);
+
+		if (first < run->nr_due && (!earliest || run->order.at[first].key < earliest))
+			earliest = run->order.at[first].key;
+	}
+	return earliest;
 }
 
 /* Cuts the due rows into slices of about one size, judging by an even sample of them. */
@@ -229,6 +237,8 @@ static int run_round(struct ordered *ordered, struct moment limit, const struct 
 	ordered->nr_slices = 0;
 	if (mark_due(ordered, limit))
 		cut_slices(ordered);
+	if (!ordered->printed.first_time)
+		ordered->printed.first_time = first_due_time(ordered);
 	plan_loads(ordered, chunks, nr_chunks);
 	pool__run(session__pool(session), ordered->nr_slices + nr_chunks, run_task, ordered);
 	move_window(ordered);

@@ -5,10 +5,10 @@
 #include "util/base/text.h"
 #include "util/pipeline/session.h"
 
-/* What came before a batch. Times are 0 where nothing did. */
+/* Both are 0 where there is none. */
 struct preceding {
-	u64 first_time;
-	u64 last_time;
+	u64 first_time; /* of the first row of all that has a time */
+	u64 last_time;	/* of the row before the batch */
 };
 
 struct printer {

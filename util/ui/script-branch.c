@@ -79,14 +79,12 @@ static struct branch_stack spe_stack(const struct line *line, struct branch room
 /* A branch may cross into or out of the kernel, so the sample's mode is only the first guess. */
 static struct location locate(const struct line *line, u64 address)
 {
-	const struct task *task = batch__task(line->batch, line->row);
 	bool in_kernel = line__value(line, COL_CPUMODE) == PERF_RECORD_MISC_KERNEL;
 	struct location location = { 0 };
 
 	for (int tries = 0; tries < 2 && !location.mapping; tries++, in_kernel = !in_kernel)
-		location = resolver__code(
-			line->worker->resolver, task, line__value(line, COL_STEP),
-			in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, address);
+		location = line__locate(
+			line, in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, address);
 	return location;
 }
 

@@ -35,8 +35,8 @@ static const struct known_field {
 	{ "retire_lat", F_RETIRE_LAT, BIT(COL_WEIGHT3), PERF_SAMPLE_WEIGHT_STRUCT, false },
 	{ "cgroup", F_CGROUP, BIT(COL_CGROUP), PERF_SAMPLE_CGROUP, false },
 	{ "ip", F_IP, BIT(COL_IP), PERF_SAMPLE_IP, false },
-	{ "sym", F_SYM, BIT(COL_CODE_SYMBOL), PERF_SAMPLE_IP | PERF_SAMPLE_ADDR, false },
-	{ "symoff", F_SYMOFF, PLACE, 0, false },
+	{ "sym", F_SYM, PLACE | BIT(COL_CODE_SYMBOL), PERF_SAMPLE_IP | PERF_SAMPLE_ADDR, false },
+	{ "symoff", F_SYMOFF, PLACE | BIT(COL_CODE_SYMBOL), 0, false },
 	{ "dso", F_DSO, PLACE, PERF_SAMPLE_IP | PERF_SAMPLE_ADDR, false },
 	{ "dsoff", F_DSOFF, PLACE | BIT(COL_CODE_SYMBOL), 0, false },
 	{ "srcline", F_SRCLINE, PLACE, 0, false },
@@ -56,7 +56,7 @@ static const struct known_field {
 static const struct known_field *const known_end = known_fields + ARRAY_SIZE(known_fields);
 
 static const char *const lacking_fields[] = {
-	"brcntr",  "brstackdisasm", "brstackinsn", "brstackinsnlen", "callindent", "disasm", "insn",
+	"cgroup", "brcntr",  "brstackdisasm", "brstackinsn", "brstackinsnlen", "callindent", "disasm", "insn",
 	"insnlen", "ipc",	    "machine_pid", "metric",	     "srccode",	   "synth",  "vcpu",
 };
 

@@ -181,6 +181,45 @@ static ALWAYS_INLINE void print_data_src(const struct line *line)
 	text_cache__keep(&line->worker->data_srcs, key, line->out, start);
 }
 
+void line__extra(const struct line *line, size_t extra)
+{
+	const struct field_use *use = &line->worker->script->extras[extra];
+	struct field_value value =
+		field_values__at(use->field, &line->worker->extra_values[extra], line->row);
+
+	use->field->print(use, &value, line->out);
+}
+
+static void print_extras(const struct line *line)
+{
+	for (u64 left = line->format->fields >> FIRST_EXTRA_BIT; left; left &= left - 1) {
+		const struct field *field =
+			line->worker->script->extras[__builtin_ctzl(left)].field;
+		size_t start = line->out->length + 1;
+
+		text__char(line->out, ' ');
+		line__extra(line, __builtin_ctzl(left));
+		text__escape_from(line->out, start);
+		text__pad_from(line->out, start,
+			       field->kind == FIELD_TEXT ? -field->width : field->width);
+	}
+}
+
+static void print_cgroup(const struct line *line)
+{
+	const struct timeline *timeline = line->worker->script->recording->timeline;
+
+	text__char(line->out, ' ');
+	text__name(line->out,
+		   (timeline && line__value(line, COL_CGROUP) ? "" : NULL) ?: "unknown", 0);
+}
+
+static void print_page_size(const struct line *line, enum column column)
+{
+	text__char(line->out, ' ');
+	page_size__print(line__value(line, column), line->out);
+}
+
 /* From the event's name to the instruction's address. */
 static ALWAYS_INLINE void print_access(const struct line *line)
 {
@@ -203,6 +242,10 @@ static ALWAYS_INLINE void print_access(const struct line *line)
 		text__unsigned(out, line__value(line, COL_WEIGHT2), 16);
 	if (fields & F_RETIRE_LAT)
 		text__unsigned(out, line__value(line, COL_WEIGHT3), 16);
+	if (fields & F_CGROUP)
+		print_cgroup(line);
+	if (fields >> FIRST_EXTRA_BIT)
+		print_extras(line);
 }
 
 static ALWAYS_INLINE void print_code(const struct line *line)
@@ -228,6 +271,10 @@ static ALWAYS_INLINE void print_rest(const struct line *line)
 		line__bpf_output(line);
 	if (fields & F_PHYS_ADDR)
 		text__hex(line->out, line__value(line, COL_PHYS_ADDR), 16);
+	if (fields & F_DATA_PAGE_SIZE)
+		print_page_size(line, COL_DATA_PAGE_SIZE);
+	if (fields & F_CODE_PAGE_SIZE)
+		print_page_size(line, COL_CODE_PAGE_SIZE);
 }
 
 /* A sample of every branch is shown as "from => to". */
@@ -240,8 +287,7 @@ static void print_traced_branch(const struct line *line)
 	line__addr(line);
 }
 
-/* Returns where the event's name is, or would be. */
-static ALWAYS_INLINE size_t print_line(const struct line *line)
+size_t line__fields(const struct line *line)
 {
 	const struct line_format *format = line->format;
 	struct line_start start = {
@@ -268,7 +314,6 @@ static ALWAYS_INLINE size_t print_line(const struct line *line)
 		print_code(line);
 		print_rest(line);
 	}
-	text__char(line->out, '\n');
 	return name_at;
 }
 
@@ -300,7 +345,8 @@ void line__sample(struct line *line)
 		line->format = &script->formats[event_set__pop(&events)];
 		if (!line->format->fields)
 			continue;
-		name_at = print_line(line);
+		name_at = line__fields(line);
+		text__char(line->out, '\n');
 		if (script->options->delta_time) {
 			line->time_origin = line__value(line, COL_TIME);
 		} else if (!(line->format->fields & (F_FLAGS | F_ANY_BRSTACK))) {

@@ -25,6 +25,7 @@ struct script {
 	struct recording *recording;
 	struct line_format *formats; /* by event */
 	fields_t all_fields;
+	bool has_call_chains;
 	struct field_use extras[MAX_EXTRAS];
 	struct script_worker **workers;
 };
@@ -55,6 +56,19 @@ static inline u64 line__value(const struct line *line, enum column column)
 	return line->batch->column[column][line->row];
 }
 
+static inline struct location line__code(const struct line *line)
+{
+	return (struct location){ batch__mapping(line->batch, COL_CODE_MAP, line->row),
+				  batch__symbol(line->batch, COL_CODE_SYMBOL, line->row) };
+}
+
+/* For an address of code that no column holds. */
+static inline struct location line__locate(const struct line *line, u8 cpumode, u64 address)
+{
+	return resolver__code(line->worker->resolver, batch__task(line->batch, line->row),
+			      line__value(line, COL_STEP), cpumode, address);
+}
+
 /* NULL if the sample lacks the part, as one made from a trace does. */
 const u8 *line__part(const struct line *line, enum sample_part part);
 
@@ -68,6 +82,10 @@ struct line_start {
 };
 
 void line__start(const struct line *line, const struct line_start *start);
+/* The fields of the line's format, without the line's end. Returns where the event's name is. */
+size_t line__fields(const struct line *line);
+/* A field of the field table, neither padded nor escaped. */
+void line__extra(const struct line *line, size_t extra);
 /* One line for each of the sample's events. */
 void line__sample(struct line *line);
 
@@ -90,3 +108,9 @@ void line__branch_stack(const struct line *line);
 void line__registers(const struct line *line, enum sample_part part, u64 mask);
 void line__bpf_output(const struct line *line);
 void line__trace(const struct line *line);
+
+/* script-export.c */
+
+void script__export_heading(const struct script *script, struct text *out);
+/* One row for each of the sample's events. */
+void line__export(struct line *line);

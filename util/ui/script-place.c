@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Addresses in `script`, with their symbols, binaries and source lines; and call chains. */
+#include "util/data/call-chain.h"
 #include "util/ui/script-line.h"
 
 #define NO_SYMBOL "[unknown]"
@@ -167,8 +168,7 @@ static void print_code(const struct line *line, struct location location, u64 ad
 
 void line__ip(const struct line *line)
 {
-	struct location location = { batch__mapping(line->batch, COL_CODE_MAP, line->row),
-				     batch__symbol(line->batch, COL_CODE_SYMBOL, line->row) };
+	struct location location = line__code(line);
 
 	text__char(line->out, ' ');
 	if (line->format->fields & F_SRCLINE)
@@ -189,5 +189,16 @@ void line__addr(const struct line *line)
 
 void line__call_chain(const struct line *line)
 {
-	line__ip(line);
+	struct call_chain chain = call_chain__of(line__part(line, SAMPLE_CALLCHAIN));
+	u64 frames_left = line->worker->script->options->max_stack;
+	size_t start;
+
+	text__char(line->out, '\n');
+	for (start = line->out->length; frames_left && call_chain__next(&chain); frames_left--) {
+		text__char(line->out, '\t');
+		print_code(line, line__locate(line, chain.cpumode, chain.address), chain.address);
+		text__char(line->out, '\n');
+	}
+	if (chain.corrupt)
+		line->out->length = start;
 }

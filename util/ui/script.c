@@ -52,6 +52,7 @@ static void make_formats(struct script *script)
 	for (size_t i = 0; i < events->all.count; i++) {
 		formats[i] = format_of(script, events->all.at[i]);
 		script->all_fields |= formats[i].fields;
+		script->has_call_chains |= formats[i].has_call_chain;
 		text__name(&formats[i].name, events->all.at[i]->name, 0);
 		text__string(&formats[i].name, ": ");
 		width = max_u64(width, formats[i].name.length);
@@ -72,13 +73,11 @@ static columns_t needed_columns(const struct script *script)
 	for (size_t i = 0; i < script->recording->events->all.count; i++) {
 		const struct line_format *format = &script->formats[i];
 
-		if (format->has_call_chain)
-			needs |= BIT(COL_RECORD) | ANY_ADDRESS;
 		if (format->addr_has_symbol && format->fields & F_ADDR)
 			needs |= BIT(COL_ADDR) | ANY_ADDRESS;
 	}
-	if (needs & BIT(COL_CODE_SYMBOL))
-		needs |= BIT(COL_CODE_MAP);
+	if (script->has_call_chains)
+		needs |= BIT(COL_RECORD) | ANY_ADDRESS;
 	return needs | BIT(COL_EVENTS);
 }
 
@@ -116,20 +115,32 @@ static bool is_shown(const struct shown_records *show, u32 type)
 static bool wants_record(void *context, const struct record *record)
 {
 	const struct script *script = context;
+	const ranges_t *cpus = script->options->cpus;
+	s32 cpu;
 
-	return is_shown(&script->options->show, record->type);
+	if (!is_shown(&script->options->show, record->type))
+		return false;
+	cpu = event_list__sample_id(script->recording->events, record).cpu;
+	return !cpus->count || cpu < 0 || ranges__contain(cpus, cpu);
 }
 
-/* A record that tells of a thread or a mapping is shown under that thread, trailer or not. */
-static struct sample_id owner_of(const struct script *script, const struct record *record)
+/* The command shown is that of the thread that the record tells of, if not of its writer. */
+static const struct task *task_of(const struct line *line, const struct record *record,
+				  struct sample_id id)
 {
-	struct sample_id id = event_list__sample_id(script->recording->events, record);
+	struct timeline *timeline = line->worker->script->recording->timeline;
+	struct moment after = { id.time, line__value(line, COL_POSITION) + 1 };
 
 	if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT) {
 		id.pid = RECORD_AS(fork, record)->pid;
 		id.tid = RECORD_AS(fork, record)->tid;
+	} else if (record->type == PERF_RECORD_COMM || record->type == PERF_RECORD_MMAP ||
+		   record->type == PERF_RECORD_MMAP2 || record->type == PERF_RECORD_NAMESPACES) {
+		/* These all begin alike. */
+		id.pid = RECORD_AS(comm, record)->pid;
+		id.tid = RECORD_AS(comm, record)->tid;
 	}
-	return id;
+	return timeline__task(timeline, id.pid, id.tid, timeline__step_at(timeline, after).step);
 }
 
 static void print_record(struct line *line)
@@ -137,18 +148,14 @@ static void print_record(struct line *line)
 	const struct script *script = line->worker->script;
 	const struct record *record = batch__record(line->batch, line->row);
 	const struct event *event = event_list__of_record(script->recording->events, record);
-	struct line_start start = { .id = owner_of(script, record), .record = record };
-	struct timeline *timeline = script->recording->timeline;
-	struct moment after = { start.id.time, line__value(line, COL_POSITION) + 1 };
-	step_t step = timeline__step_at(timeline, after).step;
+	struct sample_id id = event_list__sample_id(script->recording->events, record);
 
-	start.task = timeline__task(timeline, start.id.pid, start.id.tid, step);
 	line->format = &script->formats[event ? event->index : 0];
-	if (record->type < PERF_RECORD_USER_TYPE_START && line->format->event)
-		line__start(line, &start);
+	if (record->type < PERF_RECORD_USER_TYPE_START)
+		line__start(line, &(struct line_start){ task_of(line, record, id), id, record });
 	text__string(line->out, "PERF_RECORD_");
 	text__string(line->out, record__type_name(record->type));
-	record__describe(record, timeline, line->out);
+	record__describe(record, script->recording->timeline, line->out);
 	text__char(line->out, '\n');
 }
 
@@ -158,18 +165,23 @@ static void print_batch(void *context, unsigned int worker, const struct batch *
 	const struct script *script = context;
 	const struct script_options *options = script->options;
 	struct line line = { .worker = script->workers[worker], .out = out, .batch = batch };
-	u64 last_time = preceding->last_time ?: preceding->first_time;
+	u64 last_time = preceding->last_time;
 
 	line.worker->resolver = session__resolver(script->session, worker);
+	for (size_t i = 0; i < options->fields.nr_extras; i++)
+		script->extras[i].field->extract(&script->extras[i], worker, batch,
+						 &line.worker->extra_values[i]);
 
 	for (; line.row < batch->count; line.row++) {
-		line.time_origin = options->delta_time	    ? last_time
-				   : options->relative_time ? preceding->first_time
-							    : 0;
-		if (likely(line__value(&line, COL_EVENTS)))
-			line__sample(&line);
-		else
+		if (options->relative_time || options->delta_time)
+			line.time_origin = options->delta_time && last_time ? last_time
+									    : preceding->first_time;
+		if (unlikely(!line__value(&line, COL_EVENTS)))
 			print_record(&line);
+		else if (options->format)
+			line__export(&line);
+		else
+			line__sample(&line);
 		last_time = line__value(&line, COL_TIME);
 	}
 }
@@ -177,7 +189,11 @@ static void print_batch(void *context, unsigned int worker, const struct batch *
 static void start_workers(struct script *script, unsigned int nr_workers)
 {
 	const struct script_fields *fields = &script->options->fields;
+	struct field_options wishes = { .nanoseconds = script->options->nanoseconds };
 
+	for (size_t i = 0; i < fields->nr_extras; i++)
+		script->extras[i] =
+			field__open(fields->extras[i], script->recording, &wishes, nr_workers);
 
 	script->workers = must_calloc(nr_workers, sizeof(*script->workers));
 	for (unsigned int i = 0; i < nr_workers; i++) {
@@ -206,24 +222,29 @@ static void end_workers(struct script *script, unsigned int nr_workers)
 		free(worker);
 	}
 	free(script->workers);
+	for (size_t i = 0; i < script->options->fields.nr_extras; i++)
+		field_use__close(&script->extras[i]);
 }
 
 static int print_all(struct script *script, int fd, struct error *err)
 {
 	unsigned int nr_workers = pool__workers(session__pool(script->session));
 	const struct shown_records *show = &script->options->show;
-	bool shows_records = memcmp(show, &(struct shown_records){ 0 }, sizeof(*show)) != 0;
 	struct printer printer = {
 		.needs = needed_columns(script),
-		.wants_record = shows_records ? wants_record : NULL,
+		.wants_record = shown_records__any(show) ? wants_record : NULL,
 		.in_file_order = show->round,
 		.print = print_batch,
 		.context = script,
 	};
+	struct text heading = { 0 };
 	int status;
 
 	start_workers(script, nr_workers);
-	status = ordered__print(script->session, &printer, fd, err);
+	script__export_heading(script, &heading);
+	status = text__flush(&heading, fd, err)
+			 ?: ordered__print(script->session, &printer, fd, err);
+	text__free(&heading);
 	end_workers(script, nr_workers);
 	return status;
 }

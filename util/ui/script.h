@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/pipeline/session.h"
+#include "util/ui/export.h"
 #include "util/ui/script-fields.h"
 
 /* perf's, which is the kernel's default for perf_event_max_stack. */
@@ -21,9 +22,16 @@ struct shown_records {
 	bool text_poke;
 };
 
+static inline bool shown_records__any(const struct shown_records *show)
+{
+	return memchr(show, true, sizeof(*show));
+}
+
 struct script_options {
 	struct script_fields fields;
 	struct shown_records show;
+	enum export_format format;
+	const ranges_t *cpus; /* of -C, which also applies to the shown records */
 	u64 max_stack;
 	bool hide_call_graph;
 	bool no_inline;
