@@ -113,7 +113,7 @@ struct field_set {
 };
 
 extern const struct field_set code_fields, task_fields, cost_fields, data_fields, data_src_fields,
-	line_fields, branch_fields, trace_fields;
+	line_fields, branch_fields, source_fields, type_fields, trace_fields;
 
 struct field_use field__open(const struct field *field, struct recording *recording,
 			     const struct field_options *options, unsigned int nr_workers);

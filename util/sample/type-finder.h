@@ -7,6 +7,7 @@
 
 struct type_finder;
 
+/* The types that it gives last as long as it does. */
 struct type_finder *type_finder__new(unsigned int nr_workers);
 void type_finder__free(struct type_finder *finder);
 

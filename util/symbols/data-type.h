@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The layout of a C, C++ or Rust type. It lasts as long as the dso table, and never changes. */
+/* The layout of a C, C++ or Rust type. It never changes, so any thread may read it. */
 #pragma once
 
 #include "util/base/vec.h"

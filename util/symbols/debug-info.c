@@ -15,7 +15,6 @@
 #include "util/base/sort.h"
 
 #define NR_LINE_READERS 16
-#define TYPE_READER NR_LINE_READERS
 
 struct unit_place {
 	Dwarf_Off offset;
@@ -28,7 +27,7 @@ struct debug_info {
 	struct elf_file *supplement; /* what dwz moved out of the file */
 	VEC(struct unit_place) units;
 	spans_t code; /* owned by numbers of units */
-	struct debug_reader readers[NR_LINE_READERS + 1];
+	struct debug_reader readers[NR_LINE_READERS];
 };
 
 void spans__sort(spans_t *spans)
@@ -137,7 +136,7 @@ static void add_unit(struct debug_info *info, Dwarf_Die *die)
 static struct debug_info *read_debug_info(struct binary *binary, const struct elf_file *file)
 {
 	struct debug_info *info = must_calloc(1, sizeof(*info));
-	struct debug_reader *reader = &info->readers[TYPE_READER];
+	struct debug_reader *reader = &info->readers[0];
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
 	u8 type;
@@ -218,9 +217,15 @@ struct debug_reader *debug_info__lock_at(struct debug_info *info, u64 vaddr, str
 	return reader;
 }
 
-struct debug_reader *debug_info__type_reader(struct debug_info *info)
+struct debug_reader *debug_reader__new(struct debug_info *info)
 {
-	return prepare(info, &info->readers[TYPE_READER]);
+	return prepare(info, must_calloc(1, sizeof(struct debug_reader)));
+}
+
+void debug_reader__free(struct debug_reader *reader)
+{
+	end_reader(reader);
+	free(reader);
 }
 
 void debug_reader__unlock(struct debug_reader *reader)

@@ -56,8 +56,9 @@ void debug_info__free(struct debug_info *info);
 /* Locks a reader that suits the unit with this code, and gives that unit. NULL if there is none. */
 struct debug_reader *debug_info__lock_at(struct debug_info *info, u64 vaddr, struct unit **unit);
 void debug_reader__unlock(struct debug_reader *reader);
-/* A reader that nothing else uses, for types, which refer to each other across units. */
-struct debug_reader *debug_info__type_reader(struct debug_info *info);
+/* A reader of one's own, for types, which refer to each other across units. */
+struct debug_reader *debug_reader__new(struct debug_info *info);
+void debug_reader__free(struct debug_reader *reader);
 
 struct unit *debug_reader__unit(struct debug_reader *reader, size_t number);
 /* C++ compilers describe a class in full only in the unit that has its virtual table. */

@@ -6,12 +6,13 @@
 
 #include "util/base/words.h"
 
+#define STYLE (DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI)
 #define PLT_SUFFIX "@plt"
 
 static char *demangle_plt_entry(const char *name)
 {
 	char *target = must_strndup(name, strlen(name) - strlen(PLT_SUFFIX));
-	char *plain = cplus_demangle(target, DMGL_AUTO);
+	char *plain = cplus_demangle(target, STYLE);
 	char *entry = plain ? must_asprintf("%s" PLT_SUFFIX, plain) : NULL;
 
 	free(plain);
@@ -25,5 +26,5 @@ char *demangle(const char *name)
 		return NULL;
 	if (ends_with(name, PLT_SUFFIX))
 		return demangle_plt_entry(name);
-	return cplus_demangle(name, DMGL_AUTO);
+	return cplus_demangle(name, STYLE);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turns DWARF into struct data_type; for this folder only. Its debug_reader must be locked. */
+/* Turns DWARF into struct data_type; for this folder only. */
 #pragma once
 
 #include "util/symbols/data-type.h"

@@ -31,7 +31,7 @@ struct variables *variables__open(struct dso *dso)
 		return NULL;
 	variables = must_calloc(1, sizeof(*variables));
 	variables->binary = binary;
-	variables->reader = debug_info__type_reader(info);
+	variables->reader = debug_reader__new(info);
 	type_reader__init(&variables->types, variables->reader);
 	pthread_mutex_lock(&binary->lock);
 	variables->eh_frame = dwarf_getcfi_elf(binary->image->elf);
@@ -44,6 +44,7 @@ void variables__close(struct variables *variables)
 	if (!variables)
 		return;
 	type_reader__free(&variables->types);
+	debug_reader__free(variables->reader);
 	dwarf_cfi_end(variables->eh_frame);
 	free(variables);
 }

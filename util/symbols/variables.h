@@ -11,7 +11,7 @@
 
 struct variables;
 
-/* NULL if the binary has no DWARF. At most one may be open for each binary. */
+/* NULL if the binary has no DWARF. */
 struct variables *variables__open(struct dso *dso);
 void variables__close(struct variables *variables);
 
