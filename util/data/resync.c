@@ -54,11 +54,20 @@ static bool starts_run(const u8 *data, size_t size, bool swapped)
 	return true;
 }
 
+/* Every type fits one byte. This rules out nearly every offset, and quickly. */
+static bool may_be_type(const u8 *data, size_t size, bool swapped)
+{
+	u32 type = size >= sizeof(type) ? load_u32(data) : 0;
+
+	return (u32)((swapped ? bswap_32(type) : type) - 1) < UINT8_MAX;
+}
+
 size_t records__resync(const u8 *data, size_t size, bool swapped)
 {
 	size_t offset = 0;
 
-	while (offset < size && !starts_run(data + offset, size - offset, swapped))
+	while (offset < size && !(may_be_type(data + offset, size - offset, swapped) &&
+				  starts_run(data + offset, size - offset, swapped)))
 		offset++;
 	return offset;
 }

@@ -268,7 +268,7 @@ static const struct feature_row {
 	ROW(CLN_SIZE, .print = print_line_size),
 };
 
-static void print_feature(struct text *out, struct reader *reader, enum feature feature, bool full)
+void header__print_feature(struct text *out, struct reader *reader, enum feature feature, bool full)
 {
 	const struct feature_row *row = &rows[feature];
 	const struct env *env = reader__env(reader);
@@ -321,7 +321,7 @@ void header__print(struct text *out, struct reader *reader, bool full)
 	if (env->pipe_mode)
 		text__string(out, closing);
 	for (enum feature feature = FEATURE_TRACING_DATA; feature < NR_FEATURES; feature++)
-		print_feature(out, reader, feature, full);
+		header__print_feature(out, reader, feature, full);
 	if (!env->pipe_mode) {
 		print_missing_features(out, env);
 		text__string(out, closing);
