@@ -20,11 +20,7 @@ enum {
 
 #define INSTRUCTION_SIZE 4
 #define WORD 8
-
-struct decoder {
-	csh handle;
-	cs_insn *insn;
-};
+#define CALLER_SAVED ((BIT(X18 + 1) - 1) | BIT(LR))
 
 static const struct {
 	u32 mask, bits;
@@ -290,51 +286,38 @@ static void read_unknown(u32 word, struct effect *effect)
 		effect->clobbered = BIT(word & 31) & ~BIT(SP);
 }
 
-static bool decode(void *opened, const u8 *bytes, size_t size, u64 vaddr, struct effect *effect)
+static struct effect decode(csh handle, cs_insn *insn, const u8 *bytes, u64 vaddr)
 {
-	struct decoder *decoder = opened;
-	u32 word;
+	struct effect effect = effect__none(vaddr, INSTRUCTION_SIZE);
+	u32 word = le32toh(load_u32(bytes));
+	size_t size = INSTRUCTION_SIZE;
 
-	if (size < INSTRUCTION_SIZE)
-		return false;
-	word = le32toh(load_u32(bytes));
-	*effect = effect__none(vaddr, INSTRUCTION_SIZE);
-	if (read_atomic(word, effect))
-		return true;
-	if (cs_disasm_iter(decoder->handle, &bytes, &size, &vaddr, decoder->insn))
-		read_instruction(decoder->insn, effect);
+	if (read_atomic(word, &effect))
+		return effect;
+	if (cs_disasm_iter(handle, &bytes, &size, &vaddr, insn))
+		read_instruction(insn, &effect);
 	else
-		read_unknown(word, effect);
-	return true;
+		read_unknown(word, &effect);
+	if (effect.flow == FLOW_CALL)
+		effect.clobbered = CALLER_SAVED;
+	return effect;
 }
 
-static void *open_decoder(void)
+static void decode_range(const u8 *bytes, size_t size, u64 vaddr, effects_t *effects)
 {
-	struct decoder *decoder = must_calloc(1, sizeof(*decoder));
+	cs_insn *insn;
+	csh handle;
 
-	if (cs_open(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, &decoder->handle) ||
-	    cs_option(decoder->handle, CS_OPT_DETAIL, CS_OPT_ON))
+	if (cs_open(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, &handle))
+		return;
+	cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
+	insn = cs_malloc(handle);
+	if (!insn)
 		out_of_memory();
-	decoder->insn = cs_malloc(decoder->handle);
-	if (!decoder->insn)
-		out_of_memory();
-	return decoder;
+	for (size_t at = 0; at + INSTRUCTION_SIZE <= size; at += INSTRUCTION_SIZE)
+		vec__push(effects, decode(handle, insn, bytes + at, vaddr + at));
+	cs_free(insn, 1);
+	cs_close(&handle);
 }
 
-static void close_decoder(void *opened)
-{
-	struct decoder *decoder = opened;
-
-	cs_free(decoder->insn, 1);
-	cs_close(&decoder->handle);
-	free(decoder);
-}
-
-const struct instruction_set arm64_instructions = {
-	.stack_pointer = SP,
-	.result = X0,
-	.call_clobbered = (BIT(X18 + 1) - 1) | BIT(LR),
-	.open = open_decoder,
-	.close = close_decoder,
-	.decode = decode,
-};
+const struct instruction_set arm64_instructions = { SP, X0, decode_range };

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "util/base/types.h"
+#include "util/base/vec.h"
 
 #define NR_REGISTERS 32
 #define NO_REGISTER (-1)
@@ -51,6 +51,7 @@ struct effect {
 	struct sum address;
 	/* The registers that whole words, one after the other, are loaded into or stored from. */
 	s8 moved[2];
+	bool may_fuse; /* with a branch after it, at which it is then sampled */
 	bool adds_word; /* the word is added to its register */
 
 	s8 assigned;	/* gets `value` */
@@ -58,7 +59,7 @@ struct effect {
 	bool is_narrow; /* to 32 bits */
 	struct sum value;
 
-	u32 clobbered; /* a bit for each register that changes in any other way */
+	u32 clobbered; /* a bit for each register that may change in any other way */
 };
 
 static inline struct sum sum__of(int base, s64 constant)
@@ -84,15 +85,13 @@ static inline struct effect effect__none(u64 vaddr, u8 length)
 				.otherwise = NO_REGISTER };
 }
 
+typedef VEC(struct effect) effects_t;
+
 struct instruction_set {
 	u8 stack_pointer;
 	u8 result; /* where a function returns a pointer */
-	u32 call_clobbered;
-	void *(*open)(void);
-	void (*close)(void *decoder);
-	/* False if the bytes are no instruction, and where the next one starts is not known. */
-	bool (*decode)(void *decoder, const u8 *bytes, size_t size, u64 vaddr,
-		       struct effect *effect);
+	/* Appends the effects of the code, up to the first bytes that are no instruction. */
+	void (*decode)(const u8 *bytes, size_t size, u64 vaddr, effects_t *effects);
 };
 
 extern const struct instruction_set x86_64_instructions;

@@ -2,23 +2,22 @@
 #include "util/insn/flow-graph.h"
 
 /* The rest of a longer function stays unknown. */
-#define MAX_INSTRUCTIONS 200000
+#define MAX_CODE_SIZE (512 * KIB)
 
 static void decode_all(struct flow_graph *graph, const struct instruction_set *set,
 		       const struct function *function)
 {
-	void *decoder = set->open();
-	struct effect effect;
-	u64 at = 0;
+	u64 left = MAX_CODE_SIZE, end = 0;
 
-	vec__each(range, &function->code)
-		for (at = max_u64(at, range->start);
-		     at < range->end && graph->effects.count < MAX_INSTRUCTIONS &&
-		     set->decode(decoder, range->bytes + (at - range->start), range->end - at, at,
-				 &effect);
-		     at += effect.length)
-			vec__push(&graph->effects, effect);
-	set->close(decoder);
+	vec__each(range, &function->code) {
+		u64 size = min_u64(range->end - range->start, left);
+
+		if (range->start < end)
+			continue;
+		set->decode(range->bytes, size, range->start, &graph->effects);
+		left -= size;
+		end = range->end;
+	}
 }
 
 size_t flow_graph__position(const struct flow_graph *graph, u64 vaddr)

@@ -15,7 +15,7 @@ struct block {
 };
 
 struct flow_graph {
-	VEC(struct effect) effects; /* by address */
+	effects_t effects; /* by address */
 	VEC(struct block) blocks;   /* without padding that nothing leads to */
 };
 

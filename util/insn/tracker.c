@@ -238,15 +238,12 @@ static void execute(const struct tracker *tracker, struct state *state, const st
 {
 	struct value loaded[] = { VALUE_UNKNOWN, VALUE_UNKNOWN }, assigned = VALUE_UNKNOWN;
 	struct value *stack_pointer = &state->registers[tracker->set->stack_pointer];
-	u32 clobbered = effect->clobbered;
 
 	if (effect->assigned != NO_REGISTER)
 		assigned = assigned_value(tracker, state, effect);
 	if (effect->reach == REACH_DATA)
 		move_words(tracker, state, effect, loaded);
-	if (effect->flow == FLOW_CALL)
-		clobbered |= tracker->set->call_clobbered;
-	for (; clobbered; clobbered &= clobbered - 1)
+	for (u32 clobbered = effect->clobbered; clobbered; clobbered &= clobbered - 1)
 		state->registers[__builtin_ctz(clobbered)] = VALUE_UNKNOWN;
 	for (size_t i = 0; !effect->writes && i < ARRAY_SIZE(effect->moved); i++)
 		if (effect->moved[i] != NO_REGISTER)
@@ -295,8 +292,11 @@ static void note_access(const struct tracker *tracker, const struct state *state
 		access.type = effect->reach == REACH_CANARY ? &stack_canary : &stack_operation;
 		access.is_pseudo = true;
 	}
-	if (access.type)
-		vec__push(accesses, (struct typed_access){ effect->vaddr, access });
+	if (!access.type)
+		return;
+	vec__push(accesses, (struct typed_access){ effect->vaddr, access });
+	if (effect->may_fuse && effect < &vec__last(&tracker->graph.effects) && effect[1].flow == FLOW_BRANCH)
+		vec__push(accesses, (struct typed_access){ effect[1].vaddr, access });
 }
 
 /* `accesses` may be NULL. */
