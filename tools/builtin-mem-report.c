@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/builtin.h"
+#include "util/ui/dump.h"
 #include "util/ui/report-command.h"
 
 #define AT(member) offsetof(struct report_command, member)
@@ -34,8 +35,21 @@ static const struct option_spec specs[] = {
 	  "Group by the data's type" },
 	{ 'x', "field-separator", "SEP", option__separator, AT(style.separator),
 	  "Put SEP between the columns" },
+	{ 'D', "dump-raw-samples", NULL, option__flag, AT(dump), "Print one line for each sample" },
 	{ 0 },
 };
+
+static int dump(const struct report_command *command, struct session *session, int fd,
+		struct error *err)
+{
+	const struct mem_dump_options options = {
+		.separator = command->style.separator,
+		.phys_addr = command->report.phys_addr,
+		.data_page_size = command->report.data_page_size,
+	};
+
+	return dump__mem_samples(session, &options, fd, err);
+}
 
 int cmd_mem_report(int argc, char **argv, struct error *err)
 {
@@ -58,8 +72,9 @@ int cmd_mem_report(int argc, char **argv, struct error *err)
 
 	command.report.mem_mode = command.report.show_samples = true;
 	status = options__parse(&line, argc, argv, err);
+	command.style.quiet |= command.dump;
 	if (status > 0)
-		status = report_command__run(&command, NULL, err);
+		status = report_command__run(&command, dump, err);
 	report_command__free(&command);
 	return status;
 }

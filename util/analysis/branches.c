@@ -48,7 +48,6 @@ static void expand_sample(const struct branches *branches, struct expansion *exp
 		expansion__set_place(expansion, at, CODE_PLACE, &target);
 		expansion->batch.column[COL_BRANCH_FLAGS][at] =
 			load_u64((const u8 *)branch + 2 * sizeof(u64));
-		expansion->batch.column[COL_PERIOD][at] = 1;
 		expansion->batch.column[COL_WEIGHT][at] = branch->cycles ?: 1;
 	}
 }

@@ -284,7 +284,7 @@ static u8 add_quantity(struct planner *planner, enum quantity_base base, const s
 	struct report_plan *plan = planner->plan;
 	struct measure measure = planner->options->mem_mode ? measure_cost : measure_period;
 
-	if (base == BASE_SAMPLES)
+	if (base == BASE_SAMPLES || (plan->of_branches && base < BASE_WEIGHT1))
 		measure = measure_samples;
 	else if (base >= BASE_WEIGHT1)
 		measure = measure_weights[base - BASE_WEIGHT1];
@@ -307,6 +307,24 @@ static void add_usual_measures(struct planner *planner)
 		plan->stack_samples = rows_spec__add_measure(&plan->rows, &measure_samples);
 }
 
+/*
+ * Where context switches were recorded, perf breaks ties in overhead by a column that it does not
+ * show, and that grows with the samples' periods.
+ */
+static void add_period_criterion(struct planner *planner)
+{
+	const struct recording *recording = planner->recording;
+	struct report_plan *plan = planner->plan;
+	bool has_switches = false;
+
+	vec__each(event, &recording->events->all)
+		has_switches |= (*event)->attr.context_switch;
+	if (!has_switches || !(planner->options->mem_mode || plan->of_branches))
+		return;
+	vec__push(&plan->order, (struct criterion){ .index = rows_spec__add_measure(
+							    &plan->rows, &measure_period) });
+}
+
 static void add_criterion(struct planner *planner, const struct report_key *key)
 {
 	struct report_plan *plan = planner->plan;
@@ -325,6 +343,8 @@ static void add_criterion(struct planner *planner, const struct report_key *key)
 	vec__push(&plan->order,
 		  (struct criterion){ .index = add_quantity(planner, quantity->base, quantity->by),
 				      .slot = quantity->slot });
+	if (!strcmp(quantity->name, "overhead") && !replaces_default(planner->options->fields))
+		add_period_criterion(planner);
 	/* Among equals, a caller comes before what it calls. */
 	if (quantity->base == BASE_WITH_CHILDREN && plan->stacks.adds_callers &&
 	    plan->stacks.keeps_stacks)

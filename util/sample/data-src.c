@@ -262,7 +262,7 @@ void page_size__print(u64 size, struct text *out)
 		text__string(out, "N/A");
 		return;
 	}
-	for (; size >= KIB && unit[1]; unit++)
+	for (; size >= 2 * KIB && unit[1]; unit++)
 		size /= KIB;
 	text__unsigned(out, size, 0);
 	text__char(out, *unit);

@@ -72,5 +72,5 @@ const char *mem_level__name(enum mem_level level);
 
 /* Of an enum precision. */
 const char *precision__name(u64 precision);
-/* "4K", "2M", or "N/A" for 0. */
+/* "4K", "2M", "1024M" as in perf, or "N/A" for 0. */
 void page_size__print(u64 size, struct text *out);

@@ -18,13 +18,12 @@ void report_command__free(struct report_command *command)
 static int write_opening(const struct report_command *command, struct session *session, int fd,
 			 struct error *err)
 {
-	bool is_bare_dump = command->dump && command->report.mem_mode;
 	struct text text = { 0 };
 	int status;
 
 	if (command->header || command->header_only)
 		header__print(&text, session__reader(session), command->full_header);
-	else if (!command->style.quiet && !is_bare_dump)
+	else if (!command->style.quiet)
 		text__string(&text, "# To display the perf.data header info, please use "
 				    "--header/--header-only options.\n#\n");
 	status = text__flush(&text, fd, err);
