@@ -19,12 +19,14 @@ struct step {
 	u64 address;
 	u64 source; /* the other address of a string copy */
 	struct x86_blame blame;
+	bool is_jumped_to;
 };
 
 struct checker {
 	struct tracee tracee;
 	bool as_jit;
 	struct code_cache *cache;
+	struct x86_notes notes;
 	struct arena arena;
 	VEC(struct mapping *) mappings;
 	VEC(struct step) steps;
@@ -66,7 +68,7 @@ static const struct mapping *find_mapping(struct checker *checker, u64 ip)
 	abort();
 }
 
-static struct x86_blame sample(struct checker *checker, const struct x86_snapshot *snapshot)
+static void sample(struct checker *checker, const struct x86_snapshot *snapshot, struct step *step)
 {
 	struct code_request request = {
 		.mapping = find_mapping(checker, snapshot->ip),
@@ -80,8 +82,13 @@ static struct x86_blame sample(struct checker *checker, const struct x86_snapsho
 	u64 base;
 
 	code = code_cache__find(checker->cache, &request, &base);
-	return code ? x86_blame__find(code, base, snapshot)
-		    : (struct x86_blame){ .precision = PRECISION_UNKNOWN };
+	step->blame.precision = PRECISION_UNKNOWN;
+	if (code)
+		step->blame = x86_blame__find(code, base, snapshot, &checker->notes);
+	if (step->blame.precision == PRECISION_NONE)
+		step->is_jumped_to =
+			code->nodes.at[x86_code__find(code, step->ip - base)].first_jumper !=
+			X86_NOWHERE;
 }
 
 static bool take_step(struct checker *checker)
@@ -98,7 +105,7 @@ static bool take_step(struct checker *checker)
 	next_ip = step.ip + step.insn.length;
 	x86_state__init(&state, &before);
 	step.address = x86_state__address(&state, &step.insn.access, next_ip).bits;
-	step.blame = sample(checker, &before);
+	sample(checker, &before, &step);
 	vec__push(&checker->steps, step);
 	x86_state__step(&state, &step.insn, next_ip);
 	if (!tracee__step(&checker->tracee))
@@ -127,6 +134,8 @@ static bool is_right(const struct step *step, const struct step *end)
 		return is_access(last, blame) || (step->insn.repeated && is_access(step, blame)) ||
 		       (last->insn.operation == X86_BRANCH && is_access(last - 1, blame));
 	case PRECISION_NEXT:
+		if (is_access(last, blame))
+			return true;
 		/* Before the instruction has run again, it or a copy of it uses the address. */
 		for (; step < end; step++) {
 			if (step->insn.access.size && step->address == blame->address)
@@ -136,8 +145,11 @@ static bool is_right(const struct step *step, const struct step *end)
 		}
 		return true;
 	case PRECISION_NONE:
-		/* A transfer to another function is no access, even if it goes through memory. */
-		return !x86_insn__accesses_memory(&last->insn) || last->insn.operation >= X86_JUMP;
+		/* Overlooked on purpose: transfers through memory, and `i = 0` before a loop. */
+		return !x86_insn__accesses_memory(&last->insn) ||
+		       last->insn.operation >= X86_JUMP ||
+		       (step->is_jumped_to && last->insn.access.store &&
+			x86_access__is_through_stack(&last->insn.access));
 	default:
 		return true;
 	}

@@ -45,9 +45,11 @@ static void describe(const struct x86_blame *blame, char *text, size_t room)
 		 access->store ? " store" : "", access->locked ? " locked" : "");
 }
 
+/* The scenarios are one thread's samples, in order. */
 static void check(const struct scenario *scenarios, size_t count, u8 word_size, bool is_function)
 {
 	static const u8 stack[32] = { [9] = ON_STACK >> 8 };
+	struct x86_notes notes = { 0 };
 
 	for (const struct scenario *it = scenarios; it < scenarios + count; it++) {
 		struct x86_snapshot snapshot = {
@@ -65,7 +67,7 @@ static void check(const struct scenario *scenarios, size_t count, u8 word_size, 
 		else
 			x86_code__from_window(&code, bytes, size, word_size, sampled, false);
 		snapshot.ip = BASE + sampled;
-		blame = x86_blame__find(&code, BASE, &snapshot);
+		blame = x86_blame__find(&code, BASE, &snapshot, &notes);
 		x86_code__free(&code);
 		describe(&blame, got, sizeof(got));
 		if (strcmp(got, it->expected) != 0)
@@ -126,6 +128,24 @@ static void variables_below_the_stack_pointer(UNUSED void **state)
 	     "55 4889e5 48897dd8 eb00 488b45d8 488b00|488d55d8 5d c3", "unknown +14 0/8 load"));
 }
 
+/* prologue; mov (%rdi),%rdx; mov %rdx,-0x28(%rbp); jmp 1f; 1: */
+#define SETS_POINTER "55 4889e5 488b17 488955d8 eb00 "
+
+static void variables_seen_by_an_earlier_sample(UNUSED void **state)
+{
+	CHECK(8, true,
+	CASE("mov -0x28(%rbp),%rax; mov (%rax),%rax, not yet seen",
+	     SETS_POINTER "488b45d8 488b00|5d c3", "unknown +17 0/8 load"),
+	CASE("seen in %rax", SETS_POINTER "488b45d8|488b00 5d c3", "exact +13 6fe8/8 load"),
+	CASE("recalled", SETS_POINTER "488b45d8 488b00|5d c3", "next +17 a000/8 load"),
+	CASE("in another function", "90|c3", "none +1 0/0"),
+	CASE("forgotten", SETS_POINTER "488b45d8 488b00|5d c3", "unknown +17 0/8 load"),
+	CASE("seen in %rax", SETS_POINTER "488b45d8|488b00 5d c3", "exact +13 6fe8/8 load"),
+	CASE("seen in %rdx, with another value", SETS_POINTER "488b55d8|488b00 5d c3",
+	     "exact +13 6fe8/8 load"),
+	CASE("not trusted", SETS_POINTER "488b45d8 488b00|5d c3", "unknown +17 0/8 load"));
+}
+
 static void pointer_chases(UNUSED void **state)
 {
 	CHECK(8, true,
@@ -179,6 +199,7 @@ static void branches(UNUSED void **state)
 	CASE("the same, and they do not", "7402 8b07|c3", "unknown +4 0/0", X86_ZERO),
 	CASE("jmp 2f; 1: mov (%rax),%rax; 2: test %rax,%rax; jnz 1b", "eb03 488b00|4885c0 75f8 c3",
 	     "next +2 a000/8 load"),
+	CASE("mov %ecx,-4(%rbp); 1: dec %ecx; jnz 1b", "894dfc|ffc9 75fc c3", "none +3 0/0"),
 	CASE("mov (%rdi),%eax; 1: dec %ecx; jnz 1b", "8b07|ffc9 75fc c3", "unknown +2 0/0"));
 }
 
@@ -226,7 +247,7 @@ static void any_bytes(UNUSED void **state)
 
 			snapshot.ip = BASE + node->offset;
 			snapshot.flags = next_random(&seed);
-			blame = x86_blame__find(&code, BASE, &snapshot);
+			blame = x86_blame__find(&code, BASE, &snapshot, &(struct x86_notes){ 0 });
 			assert_int_equal(blame.address != 0, blame.precision <= PRECISION_NEXT);
 		}
 		x86_code__free(&code);
@@ -239,6 +260,7 @@ int main(void)
 		cmocka_unit_test(intact_addresses),
 		cmocka_unit_test(restored_addresses),
 		cmocka_unit_test(variables_below_the_stack_pointer),
+		cmocka_unit_test(variables_seen_by_an_earlier_sample),
 		cmocka_unit_test(pointer_chases),
 		cmocka_unit_test(no_access),
 		cmocka_unit_test(addresses_that_cannot_be_had),

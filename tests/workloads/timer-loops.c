@@ -48,7 +48,7 @@ struct node {
 
 LOOP static uint64_t stream(void *data, uint64_t seed)
 {
-	const volatile uint64_t *words = data;
+	const uint64_t *words = data;
 
 	for (size_t i = 0; i < WORDS; i++)
 		seed += words[i];

@@ -106,7 +106,9 @@ static struct x86_blame blame_string(const struct x86_trace *trace, const struct
 static struct x86_blame blame_sole_suspect(const struct x86_trace *trace, struct x86_state *state)
 {
 	const struct x86_insn *insn = &trace->code->nodes.at[trace->access].insn;
+	enum precision precision = PRECISION_EXACT;
 	struct x86_access access = insn->access;
+	struct x86_trace alone = *trace;
 	struct x86_value address;
 	u32 top;
 
@@ -116,13 +118,18 @@ static struct x86_blame blame_sole_suspect(const struct x86_trace *trace, struct
 	}
 	if (access.opaque)
 		return blame_access(trace, access, x86_value__lost(), PRECISION_UNKNOWN);
-	address = x86_trace__back(trace);
+	alone.notes = NULL;
+	address = x86_trace__back(&alone);
+	if (address.doubt && trace->notes->count) {
+		address = x86_trace__back(trace);
+		precision = PRECISION_NEXT;
+	}
 	if (address.doubt)
 		return blame_access(trace, access, x86_trace__ahead(trace, &top), PRECISION_NEXT);
 	/* The load of x++ takes all its time, as the store is buffered. It stands for both. */
 	if (!access.store && insn->operation != X86_POP)
 		access.store = x86_trace__stores_soon(trace, address.bits);
-	return blame_access(trace, access, address, PRECISION_EXACT);
+	return blame_access(trace, access, address, precision);
 }
 
 static struct x86_blame blame_nothing(const struct x86_snapshot *snapshot, enum precision precision)
@@ -130,34 +137,44 @@ static struct x86_blame blame_nothing(const struct x86_snapshot *snapshot, enum 
 	return (struct x86_blame){ .precision = precision, .ip = snapshot->ip };
 }
 
-/*
- * Compilers often enter a loop by a jump to just after its load. That jump runs once and the load
- * every time, so the load is blamed, with an address that it is about to use either way.
- */
-static struct x86_blame blame_in_loop(const struct x86_trace *trace, u32 last_other)
+static bool is_back_edge(const struct x86_trace *trace, u32 index)
 {
+	return index != X86_NOWHERE && index > trace->sampled && trace->access < trace->sampled;
+}
+
+/*
+ * What enters a loop runs once, and what is in it every time. That settles two doubts: the store
+ * of `i = 0` before a loop's top is not blamed, and a load is, if the loop is entered by a jump to
+ * just after it. The address is then one that the load is about to use either way.
+ */
+static struct x86_blame blame_at_loop_entry(const struct x86_trace *trace, u32 last_other)
+{
+	const struct x86_access *access = &trace->code->nodes.at[trace->access].insn.access;
 	struct x86_value address;
 	u32 top;
 
+	if (access->store && x86_access__is_through_stack(access) &&
+	    is_back_edge(trace, last_other))
+		return blame_nothing(trace->snapshot, PRECISION_NONE);
 	if (last_other > trace->access)
 		return blame_nothing(trace->snapshot, PRECISION_UNKNOWN);
 	address = x86_trace__ahead(trace, &top);
 	if (address.doubt || last_other >= top)
 		return blame_nothing(trace->snapshot, PRECISION_UNKNOWN);
-	return blame_access(trace, trace->code->nodes.at[trace->access].insn.access, address,
-			    PRECISION_NEXT);
+	return blame_access(trace, *access, address, PRECISION_NEXT);
 }
 
 struct x86_blame x86_blame__find(const struct x86_code *code, u64 base,
-				 const struct x86_snapshot *snapshot)
+				 const struct x86_snapshot *snapshot, struct x86_notes *notes)
 {
 	u32 sampled = x86_code__find(code, snapshot->ip - base);
-	struct x86_trace trace = { code, base, snapshot, sampled, sampled };
+	struct x86_trace trace = { code, base, snapshot, sampled, sampled, notes };
 	struct suspects suspects;
 	struct x86_state state;
 
 	if (sampled == X86_NOWHERE)
 		return blame_nothing(snapshot, PRECISION_UNKNOWN);
+	x86_notes__take(notes, code, base, sampled, snapshot);
 	x86_state__init(&state, snapshot);
 	if (code->nodes.at[sampled].insn.repeated && snapshot->registers[X86_CX])
 		return blame_string(&trace, &state);
@@ -172,6 +189,6 @@ struct x86_blame x86_blame__find(const struct x86_code *code, u64 base,
 	if (suspects.nr_accesses != 1)
 		return blame_nothing(snapshot, PRECISION_UNKNOWN);
 	if (suspects.nr_others)
-		return blame_in_loop(&trace, suspects.last_other);
+		return blame_at_loop_entry(&trace, suspects.last_other);
 	return blame_sole_suspect(&trace, &state);
 }

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "util/data/extension.h"
-#include "util/insn/x86-code.h"
-#include "util/insn/x86-state.h"
+#include "util/insn/x86-frame.h"
 
 struct x86_blame {
 	enum precision precision;
@@ -13,6 +12,6 @@ struct x86_blame {
 	struct x86_access access; /* all zero if there is none to name */
 };
 
-/* `base` is the address of the code's offset 0. */
+/* `base` is the address of the code's offset 0. `notes` are the sampled thread's. */
 struct x86_blame x86_blame__find(const struct x86_code *code, u64 base,
-				 const struct x86_snapshot *snapshot);
+				 const struct x86_snapshot *snapshot, struct x86_notes *notes);

@@ -48,6 +48,13 @@ void x86_code__free(struct x86_code *code);
 /* The index of the instruction that starts at an offset, or X86_NOWHERE. */
 u32 x86_code__find(const struct x86_code *code, u64 offset);
 
+/* Whether the instruction before this one surely ran just before it, and did so once. */
+static inline bool x86_node__follows_on(const struct x86_node *node)
+{
+	return node->fallen_into && node->first_jumper == X86_NOWHERE &&
+	       node[-1].insn.operation <= X86_BRANCH && !node[-1].insn.repeated;
+}
+
 /* `base` is the address of offset 0. */
 static inline u64 x86_node__next_ip(const struct x86_node *node, u64 base)
 {

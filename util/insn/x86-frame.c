@@ -4,8 +4,13 @@
  * frame below the stack pointer, where the kernel does not sample. But such code seldom reuses the
  * registers that its arguments came in. So if the function's first block stores a variable that
  * nothing else can change, running that block again on the unchanged registers gives its value.
+ *
+ * That fails for a variable that was loaded from memory. It is still constant for the call, and
+ * now and then a sample finds it in a register, so it is noted while the thread stays there.
  */
 #include "util/insn/x86-frame.h"
+
+#include "util/base/table.h"
 
 #define MOST_FIRST_BLOCK 64
 
@@ -110,5 +115,79 @@ void x86_frame__recall(const struct x86_code *code, u64 base, u32 index, struct 
 		value = x86_state__load(&start, address, access->size);
 		if (!value.doubt)
 			x86_state__store(state, address, access->size, value);
+	}
+}
+
+static bool loads_lasting_variable(const struct x86_code *code, const struct x86_insn *insn)
+{
+	const struct x86_access *load = &insn->access;
+
+	if ((insn->operation != X86_MOV && insn->operation != X86_MOVSX) || !load->load ||
+	    insn->operands[0].kind != X86_REGISTER || load->base != X86_BP ||
+	    load->index != X86_NO_REGISTER)
+		return false;
+	for (u64 mask = code->frame.lasting_stores; mask; mask &= mask - 1) {
+		const struct x86_access *store =
+			&code->nodes.at[code->frame.first + __builtin_ctzl(mask)].insn.access;
+
+		if (store->displacement == load->displacement && store->size == load->size)
+			return true;
+	}
+	return false;
+}
+
+static void note(struct x86_notes *notes, struct x86_cell variable)
+{
+	for (size_t i = 0; i < notes->count; i++) {
+		if (notes->variables[i].address == variable.address) {
+			notes->contradicted |=
+				notes->variables[i].value.bits != variable.value.bits;
+			return;
+		}
+	}
+	if (notes->count < ARRAY_SIZE(notes->variables))
+		notes->variables[notes->count++] = variable;
+}
+
+void x86_notes__take(struct x86_notes *notes, const struct x86_code *code, u64 base, u32 index,
+		     const struct x86_snapshot *snapshot)
+{
+	const struct x86_node *node = &code->nodes.at[index];
+	const u64 *registers = snapshot->registers;
+	u16 overwritten = 0;
+	u64 call = base;
+
+	if (!code->frame.lasting_stores || index < code->frame.end) {
+		*notes = (struct x86_notes){ 0 };
+		return;
+	}
+	for (size_t i = 0; i < NR_X86_REGISTERS; i++)
+		if (!(code->frame.changed_registers & BIT(i)))
+			call = hash_word(call, registers[i]);
+	if (call != notes->call)
+		*notes = (struct x86_notes){ .call = call };
+	for (; x86_node__follows_on(node) && !(overwritten & BIT(X86_BP)); node--) {
+		const struct x86_insn *insn = &node[-1].insn;
+		u64 size = insn->access.size;
+
+		if (!(insn->written & overwritten) && loads_lasting_variable(code, insn)) {
+			struct x86_value value = x86_value__known(registers[insn->operands[0].reg]);
+
+			note(notes,
+			     (struct x86_cell){ registers[X86_BP] + insn->access.displacement, size,
+						x86_value__cut(value, size) });
+		}
+		overwritten |= insn->written;
+	}
+}
+
+void x86_notes__recall(const struct x86_notes *notes, struct x86_state *state)
+{
+	for (size_t i = 0; i < notes->count && !notes->contradicted; i++) {
+		const struct x86_cell *variable = &notes->variables[i];
+		struct x86_value address = x86_value__known(variable->address);
+
+		if (x86_state__load(state, address, variable->size).doubt)
+			x86_state__store(state, address, variable->size, variable->value);
 	}
 }

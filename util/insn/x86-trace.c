@@ -5,8 +5,6 @@
  */
 #include "util/insn/x86-trace.h"
 
-#include "util/insn/x86-frame.h"
-
 #define MOST_STEPS_BACK 16
 #define MOST_STEPS_AHEAD 320
 #define MOST_STEPS_TO_STORE 16
@@ -33,13 +31,8 @@ static void start(const struct x86_trace *trace, struct x86_state *state)
 {
 	x86_state__init(state, trace->snapshot);
 	x86_frame__recall(trace->code, trace->base, trace->access, state);
-}
-
-/* Whether the instruction before this one surely ran just before it, and did so once. */
-static bool follows_on(const struct x86_node *node)
-{
-	return node->fallen_into && node->first_jumper == X86_NOWHERE &&
-	       node[-1].insn.operation <= X86_BRANCH && !node[-1].insn.repeated;
+	if (trace->notes)
+		x86_notes__recall(trace->notes, state);
 }
 
 /*
@@ -55,7 +48,7 @@ static struct x86_value replay(const struct x86_trace *trace)
 
 	start(trace, &state);
 	step_back(trace, &state, node);
-	while (depth < MOST_STEPS_BACK && follows_on(node) && !state.stack_is_stale) {
+	while (depth < MOST_STEPS_BACK && x86_node__follows_on(node) && !state.stack_is_stale) {
 		struct x86_state earlier = state;
 
 		step_back(trace, &earlier, node - 1);

@@ -2,15 +2,15 @@
 /* The address of an access, from a snapshot of the thread just after it. */
 #pragma once
 
-#include "util/insn/x86-code.h"
-#include "util/insn/x86-state.h"
+#include "util/insn/x86-frame.h"
 
 struct x86_trace {
 	const struct x86_code *code;
 	u64 base; /* the address of the code's offset 0 */
 	const struct x86_snapshot *snapshot;
-	u32 sampled; /* the instruction that the thread was about to run */
-	u32 access;  /* the one in question; nothing but a branch has run since */
+	u32 sampled;		       /* the instruction that the thread was about to run */
+	u32 access;		       /* the one in question; nothing but a branch has run since */
+	const struct x86_notes *notes; /* NULL to go by this sample alone */
 };
 
 /* The address that it used. */

@@ -13,6 +13,7 @@ struct code_request {
 	u64 now;	/* on the wall clock */
 	u64 sampled_by; /* the sample was taken no later */
 	s32 pid;
+	s32 tid;
 	u32 memory_id;
 	bool replaced; /* the process has since run another program, or its pid was reused */
 	u8 word_size;

@@ -31,6 +31,11 @@ struct sampled_stack {
 	u8 bytes[]; /* then a u64: how many of them could be read */
 };
 
+struct thread_notes {
+	u64 tid;
+	struct x86_notes notes;
+};
+
 struct timer {
 	struct stage stage;
 	struct timer_options options;
@@ -40,6 +45,7 @@ struct timer {
 	struct dso_table *dsos;
 	struct timeline *timeline;
 	struct code_cache *code;
+	struct table notes;
 	u64 position;
 	bool has_news;
 	s64 clock_offset; /* a sample's time plus this is its wall time, or a little later */
@@ -144,6 +150,7 @@ static void place_sample(struct timer *timer, const struct record *sample,
 	task = timeline__task(timeline, ids[0], ids[1], step);
 	request->mapping = address_space__find(task->space, request->ip, step).mapping;
 	request->pid = ids[0];
+	request->tid = ids[1];
 	request->memory_id = task->memory_id;
 	request->replaced = timeline__task(timeline, ids[0], ids[0], STEP_NEVER - 1)->memory_id !=
 			    task->memory_id;
@@ -163,6 +170,7 @@ static struct x86_blame blame_sample(struct timer *timer, const struct record *s
 				     .ip = sample__field(sample, layout, SAMPLE_IP) };
 	struct code_request request = { .ip = unknown.ip };
 	struct x86_snapshot snapshot;
+	struct thread_notes *thread;
 	const struct x86_code *code;
 	u64 base;
 
@@ -174,7 +182,8 @@ static struct x86_blame blame_sample(struct timer *timer, const struct record *s
 	if (!code)
 		return unknown;
 	snapshot = snapshot_of(regs, sample__part(sample, layout, SAMPLE_STACK_USER));
-	return x86_blame__find(code, base, &snapshot);
+	thread = table__get(&timer->notes, &(u64){ request.tid });
+	return x86_blame__find(code, base, &snapshot, &thread->notes);
 }
 
 static u64 data_source_of(const struct x86_access *access)
@@ -256,6 +265,7 @@ static void timer__free(struct stage *stage)
 	struct timer *timer = (struct timer *)stage;
 
 	code_cache__free(timer->code);
+	table__free(&timer->notes);
 	if (timer->timeline)
 		timeline__free(timer->timeline);
 	dso_table__free(timer->dsos);
@@ -275,6 +285,7 @@ struct stage *timer__new_stage(const struct timer_options *options)
 	timer->options = *options;
 	timer->env.arch = ARCH_X86_64;
 	timer->code = code_cache__new();
+	timer->notes = TABLE_OF(struct thread_notes, 1);
 	timer->clock_offset = INT64_MAX;
 	return &timer->stage;
 }
