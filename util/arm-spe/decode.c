@@ -423,8 +423,10 @@ SPE_VECTORIZED static void read_records(struct spe_decoder *decoder, struct read
 
 static void read_walked_record(struct spe_decoder *decoder)
 {
-	struct round round = { .views = { spe_record__view((const void *)decoder->chunk->data) } };
+	struct round round;
 
+	round.not_empty = 0;
+	round.views[0] = spe_record__view((const void *)decoder->chunk->data);
 	round.views[0].end = 1;
 	classify(decoder, &round, 0, decoder->chunk->ordinal, NR_PARTS);
 	add_samples(decoder, &round, NR_PARTS);
