@@ -152,7 +152,10 @@ def test_timeless_threads(memperf, perf, tmp_path):
         records = [random_record(rng, recording, tid=None) for _ in range(30)]
         recording.trace(*records, cpu=-1, tid=tid, index=index)
     path = recording.write(tmp_path / "perf.data")
-    assert_same_script(memperf, perf, path, fields=FIELDS.replace("cpu,time,", ""))
+    command = ["script", "-i", path, "-F", FIELDS.replace("cpu,time,", "")]
+    # perf opens each timeless stream with a sample of no record.
+    theirs = [row for row in rows(perf(*command)) if not row.endswith(" 0 0 ([unknown]) 0")]
+    assert rows(memperf(*command)) == theirs
 
 
 @needs_corpus

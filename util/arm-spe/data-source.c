@@ -160,6 +160,14 @@ u8 spe_cpu__dialect(const struct spe_cpu *cpu)
 	return dialect;
 }
 
+/* The listed CPUs do not say where a store went. perf makes the one exception. */
+static bool hides_store_level(enum source_table table, u8 source)
+{
+	if (table == AMPERE_ONE && source != SPE_NO_SOURCE)
+		return sources[table][source];
+	return table != UNLISTED;
+}
+
 u64 spe_evidence__data_src(u64 evidence)
 {
 	u32 events = evidence & SPE_EVIDENCE_EVENTS;
@@ -169,8 +177,7 @@ u64 spe_evidence__data_src(u64 evidence)
 
 	if (access == SPE_ACCESS_NONE)
 		return 0;
-	/* These CPUs do not follow a store beyond its buffer. */
-	if (table != UNLISTED && access == SPE_ACCESS_STORE)
+	if (access == SPE_ACCESS_STORE && hides_store_level(table, source))
 		result.val = LEVEL(NA, NA) | SNOOP(NA);
 	if (!result.mem_lvl)
 		result.val |= apply_rules(accesses[access].levels, events);

@@ -5,7 +5,8 @@
 #include "util/arm-spe/metadata.h"
 #include "util/arm-spe/operation.h"
 
-/* Stands for no packet, and for any value that no CPU gives a meaning. */
+/* Codes for any value too large for a CPU to give it a meaning, and for no packet. */
+#define SPE_LARGE_SOURCE 30
 #define SPE_NO_SOURCE 31
 
 enum spe_access {
@@ -29,8 +30,8 @@ u8 spe_cpu__dialect(const struct spe_cpu *cpu);
 /* All that data_src depends on, in one word so that results can be remembered. */
 static inline u64 spe_evidence__of(u64 events, u64 source, enum spe_access access, u8 dialect)
 {
-	return (events & SPE_EVIDENCE_EVENTS) | min_u64(source, SPE_NO_SOURCE) << 24 |
-	       (u64)access << 32 | (u64)dialect << 40;
+	return (events & SPE_EVIDENCE_EVENTS) | source << 24 | (u64)access << 32 |
+	       (u64)dialect << 40;
 }
 
 /* 0 for what is no memory sample. */

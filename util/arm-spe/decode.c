@@ -80,8 +80,9 @@ static inline u64 field_of(const struct spe_decoder *decoder, size_t i, enum spe
 
 static inline u64 data_src_of(struct spe_decoder *decoder, size_t i)
 {
-	u64 source = choose(spe_view__has(&decoder->views[i], SPE_SOURCE),
-			    field_of(decoder, i, SPE_SOURCE), SPE_NO_SOURCE);
+	u64 source =
+		choose(spe_view__has(&decoder->views[i], SPE_SOURCE),
+		       min_u64(field_of(decoder, i, SPE_SOURCE), SPE_LARGE_SOURCE), SPE_NO_SOURCE);
 	u64 evidence = spe_evidence__of(
 		field_of(decoder, i, SPE_EVENTS), source,
 		decoder->access_by_op[spe_op__code(field_of(decoder, i, SPE_OPERATION))],
