@@ -4,14 +4,16 @@
 struct spe_clock spe_clock__of(const struct record *time_conv)
 {
 	struct perf_record_time_conv conv = { 0 };
+	unsigned int shift;
 
 	/* Older writers stop after time_zero. */
 	memcpy(&conv, time_conv, min_u64(time_conv->size, sizeof(conv)));
-	/* `tick` is exact, as the kernel's multiplier has 32 bits and its shift is at most 32. */
+	shift = conv.time_shift % 64;
 	return (struct spe_clock){
 		.base = conv.cap_user_time_short ? conv.time_cycles : 0,
 		.mask = conv.cap_user_time_short ? conv.time_mask : UINT64_MAX,
-		.tick = conv.time_mult << 32 >> conv.time_shift % 64,
+		.tick_whole = conv.time_mult >> shift,
+		.tick_fraction = conv.time_mult << 1 << (63 - shift),
 		.zero = conv.time_zero,
 	};
 }

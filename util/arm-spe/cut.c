@@ -120,11 +120,15 @@ static void release_pages(const struct buffer *first, const struct buffer *last)
 			       last->piece.data + last->piece.size - first->piece.data);
 }
 
+static struct segment *first_segment(const struct spe_cutter *cutter, size_t task)
+{
+	return &cutter->segments.at[cutter->tasks.at[task]];
+}
+
 static void scan_segments(void *context, size_t task, unsigned int worker)
 {
 	struct spe_cutter *cutter = context;
-	struct segment *first = cutter->segments.at + cutter->tasks.at[task];
-	struct segment *end = cutter->segments.at + cutter->tasks.at[task + 1];
+	struct segment *first = first_segment(cutter, task), *end = first_segment(cutter, task + 1);
 
 	for (struct segment *segment = first; segment < end; segment++) {
 		const struct spe_piece *piece = &segment->buffer.piece;
@@ -163,7 +167,8 @@ static size_t cross_gap(struct losses *losses, struct stream *stream, const stru
 	return start;
 }
 
-static void join_segment(struct spe_cutter *cutter, struct segment *segment, chunks_t *chunks)
+/* Returns whether it had to read the segment's bytes. */
+static bool join_segment(struct spe_cutter *cutter, struct segment *segment, chunks_t *chunks)
 {
 	struct stream *stream = table__at(&cutter->streams, segment->buffer.stream);
 	struct losses *losses = &cutter->trace->recording->losses;
@@ -188,10 +193,9 @@ static void join_segment(struct spe_cutter *cutter, struct segment *segment, chu
 			vec__push(chunks, *chunk);
 	}
 	count_losses(losses, walker);
-	if (has_gap || head.size || rescan)
-		release_pages(&segment->buffer, &segment->buffer);
 	stream->started = true;
 	stream->next_offset = piece->offset + piece->size;
+	return has_gap || head.size || rescan;
 }
 
 static void adopt_chunk(struct spe_cutter *cutter, struct stream *stream, struct chunk *chunk)
@@ -203,19 +207,32 @@ static void adopt_chunk(struct spe_cutter *cutter, struct stream *stream, struct
 	stream->nr_records += nr_records;
 }
 
-static void run_wave(struct spe_cutter *cutter, struct pool *pool, chunks_t *chunks)
+static void join_task(struct spe_cutter *cutter, size_t task, chunks_t *chunks)
 {
-	vec__push(&cutter->tasks, cutter->segments.count);
-	pool__run(pool, cutter->tasks.count - 1, scan_segments, cutter);
-	vec__each(segment, &cutter->segments) {
-		size_t first = chunks->count;
+	struct segment *first = first_segment(cutter, task), *end = first_segment(cutter, task + 1);
+	bool has_read = false;
 
-		join_segment(cutter, segment, chunks);
-		for (size_t i = first; i < chunks->count; i++)
+	for (struct segment *segment = first; segment < end; segment++) {
+		size_t next = chunks->count;
+
+		has_read |= join_segment(cutter, segment, chunks);
+		while (next < chunks->count)
 			adopt_chunk(cutter, table__at(&cutter->streams, segment->buffer.stream),
-				    &chunks->at[i]);
+				    &chunks->at[next++]);
 		vec__free(&segment->chunks);
 	}
+	if (has_read)
+		release_pages(&first->buffer, &end[-1].buffer);
+}
+
+static void run_wave(struct spe_cutter *cutter, struct pool *pool, chunks_t *chunks)
+{
+	size_t nr_tasks = cutter->tasks.count;
+
+	vec__push(&cutter->tasks, cutter->segments.count);
+	pool__run(pool, nr_tasks, scan_segments, cutter);
+	for (size_t task = 0; task < nr_tasks; task++)
+		join_task(cutter, task, chunks);
 	cutter->segments.count = cutter->tasks.count = 0;
 }
 
@@ -265,7 +282,8 @@ void spe_cutter__cut(struct spe_cutter *cutter, struct pool *pool, bool is_last,
 			start = add_segment(cutter, buffer, start);
 		}
 	}
-	run_wave(cutter, pool, chunks);
+	if (cutter->segments.count)
+		run_wave(cutter, pool, chunks);
 	vec__free(&cutter->buffers);
 	if (is_last)
 		count_cut_records(cutter);

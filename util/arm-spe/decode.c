@@ -149,14 +149,19 @@ static ALWAYS_INLINE u64 value_of(struct spe_decoder *decoder, size_t i, enum co
 	}
 }
 
+static ALWAYS_INLINE void compute_values(struct spe_decoder *decoder, enum column column,
+					 u64 *restrict values)
+{
+#pragma GCC unroll 2
+	for (size_t i = decoder->first, end = decoder->batch->count; i < end; i++)
+		values[i] = value_of(decoder, i, column);
+}
+
 /* Each of these fills a column unless it is done, or not wanted. */
 static ALWAYS_INLINE void fill_from_records(struct spe_decoder *decoder, enum column column)
 {
-	u64 *restrict values = decoder->batch->column[column];
-
 	if (decoder->to_do & BIT(column))
-		for (size_t i = decoder->first, end = decoder->batch->count; i < end; i++)
-			values[i] = value_of(decoder, i, column);
+		compute_values(decoder, column, decoder->batch->column[column]);
 	decoder->to_do &= ~BIT(column);
 }
 

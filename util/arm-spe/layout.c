@@ -105,6 +105,7 @@ static void remember(struct spe_layouts *layouts, const u8 *data)
 	for (size_t probe = 0; probe < layouts->nr_probes; probe++)
 		allow_layout(layouts, probe, index);
 	layouts->size[index] = size;
+	layouts->common_size = !index || size == layouts->common_size ? size : 0;
 	layouts->any_is_long |= size > SPE_BLOCK_SIZE;
 	layouts->known |= BIT(index);
 }

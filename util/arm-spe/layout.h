@@ -28,6 +28,7 @@ struct spe_layouts {
 	u32 nr_probes;
 	u32 age;
 	bool any_is_long;
+	u8 common_size; /* or 0 if the sizes differ */
 	u8 size[SPE_MAX_LAYOUTS];
 	u8 probe[SPE_MAX_LAYOUTS];
 	struct spe_layout layout[SPE_MAX_LAYOUTS];
@@ -120,7 +121,11 @@ static ALWAYS_INLINE bool spe_layouts__match(const struct spe_layouts *layouts,
 	if (layouts->any_is_long && !spe_layout__block_matches(layout, data, SPE_BLOCK_SIZE))
 		return false;
 	*view = (struct spe_view){ data, layout, layout->present, 0 };
-	bytes->at += layouts->size[index];
+	/* Arm's cores pad all records to one size, so that the next need not wait for this one. */
+	if (layouts->common_size)
+		bytes->at += layouts->common_size;
+	else
+		bytes->at += layouts->size[index];
 	return true;
 }
 

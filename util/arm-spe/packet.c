@@ -4,14 +4,7 @@
 #define EXTENDED_HEADER 0x20
 #define EXTENSION_BITS 0x03
 
-struct header {
-	u8 type;
-	u8 field;
-	u8 index_bits;
-	u8 payload_size;
-};
-
-static const struct header headers[256] = {
+const struct spe_header spe_headers[256] = {
 	[0x00] = { SPE_PACKET_PADDING, SPE_NO_FIELD, 0, 0 },
 	[0x01] = { SPE_PACKET_END, SPE_NO_FIELD, 0, 0 },
 	[0x71] = { SPE_PACKET_TIMESTAMP, SPE_TIMESTAMP, 0, 8 },
@@ -37,50 +30,35 @@ static const struct header headers[256] = {
 	[0x9b ... 0x9f] = { SPE_PACKET_COUNTER, SPE_NO_FIELD, 7, 2 },
 };
 
-static ALWAYS_INLINE void take_header(struct spe_packet *packet, u8 byte, u8 header_size)
-{
-	const struct header *header = &headers[byte];
-
-	packet->type = header->type;
-	packet->field = header->field;
-	packet->index = byte & header->index_bits;
-	packet->header_size = header_size;
-	packet->value_start = header->field == SPE_OPERATION ? 0 : header_size;
-	packet->size = header_size + header->payload_size;
-}
-
 /* The packet is a bad one so far, and stays that unless the second byte makes sense. */
 static void take_extended_header(struct spe_packet *packet, const u8 *data, u64 offset)
 {
 	unsigned int extension = data[0] & EXTENSION_BITS;
-	u8 type = headers[data[1]].type;
+	u8 type = spe_headers[data[1]].type;
 
 	if (type == SPE_PACKET_PADDING) {
 		packet->type = SPE_PACKET_ALIGNMENT;
 		packet->size = align_up(offset + 1, 2 << extension) - offset;
 		packet->header_size = packet->value_start = packet->size;
 	} else if (type == SPE_PACKET_ADDRESS || type == SPE_PACKET_COUNTER) {
-		take_header(packet, data[1], 2);
+		spe_packet__take_header(packet, data[1], 2);
 		packet->index |= extension << 3;
 		if (extension)
 			packet->field = SPE_NO_FIELD;
 	}
 }
 
-bool spe_packet__parse(struct spe_packet *packet, const u8 *data, size_t room, u64 offset)
+bool spe_packet__parse_with_care(struct spe_packet *packet, const u8 *data, size_t room, u64 offset)
 {
-	u8 copy[SPE_MAX_PACKET_SIZE + sizeof(u64)];
+	u8 copy[SPE_MAX_PACKET_SIZE + sizeof(u64)] = { 0 };
 
-	if (unlikely(room < sizeof(copy))) {
-		memset(copy, 0, sizeof(copy));
-		data = memcpy(copy, data, room);
-	}
-	take_header(packet, data[0], 1);
-	if (unlikely((data[0] & ~EXTENSION_BITS) == EXTENDED_HEADER)) {
+	memcpy(copy, data, min_u64(room, SPE_MAX_PACKET_SIZE));
+	spe_packet__take_header(packet, copy[0], 1);
+	if ((copy[0] & ~EXTENSION_BITS) == EXTENDED_HEADER) {
 		if (room < 2)
 			return false;
-		take_extended_header(packet, data, offset);
+		take_extended_header(packet, copy, offset);
 	}
-	packet->value = spe_load(data + packet->value_start) & spe_packet__value_mask(packet);
+	spe_packet__take_value(packet, copy);
 	return packet->size <= room;
 }

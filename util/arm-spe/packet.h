@@ -53,11 +53,14 @@ struct spe_packet {
 	u64 value;
 };
 
-/*
- * Parses the packet at `data`, which lies at `offset` in its AUX stream. False if it is longer
- * than `room`, which is not 0.
- */
-bool spe_packet__parse(struct spe_packet *packet, const u8 *data, size_t room, u64 offset);
+struct spe_header {
+	u8 type; /* the first byte of an extended header is a bad packet here */
+	u8 field;
+	u8 index_bits;
+	u8 payload_size;
+};
+
+extern const struct spe_header spe_headers[256];
 
 static inline bool spe_packet__ends_record(const struct spe_packet *packet)
 {
@@ -75,6 +78,47 @@ static inline u64 spe_packet__value_mask(const struct spe_packet *packet)
 static inline u64 spe_load(const u8 *data)
 {
 	return le64toh(load_u64(data));
+}
+
+static inline void spe_packet__take_header(struct spe_packet *packet, u8 byte, u8 header_size)
+{
+	const struct spe_header *header = &spe_headers[byte];
+
+	packet->type = header->type;
+	packet->field = header->field;
+	packet->index = byte & header->index_bits;
+	packet->header_size = header_size;
+	packet->value_start = header_size - (header->field == SPE_OPERATION);
+	packet->size = header_size + header->payload_size;
+}
+
+static inline void spe_packet__take_value(struct spe_packet *packet, const u8 *data)
+{
+	packet->value = spe_load(data + packet->value_start) & spe_packet__value_mask(packet);
+}
+
+/* spe_packet__parse() for an extended header, or near the end of the bytes. */
+bool spe_packet__parse_with_care(struct spe_packet *packet, const u8 *data, size_t room,
+				 u64 offset);
+
+/*
+ * Parses the packet at `data`, which lies at `offset` in its AUX stream. False if it is longer
+ * than `room`, which is not 0.
+ */
+static ALWAYS_INLINE bool spe_packet__parse(struct spe_packet *packet, const u8 *data, size_t room,
+					    u64 offset)
+{
+	if (unlikely(room < SPE_MAX_PACKET_SIZE || spe_headers[*data].type == SPE_PACKET_BAD)) {
+		/* Through a copy, so that the caller's packet can stay in registers. */
+		struct spe_packet copy = { 0 };
+		bool fits = spe_packet__parse_with_care(&copy, data, room, offset);
+
+		*packet = copy;
+		return fits;
+	}
+	spe_packet__take_header(packet, *data, 1);
+	spe_packet__take_value(packet, data);
+	return true;
 }
 
 /* Returns the first byte that is not padding, or `end`. */

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/arm-spe/walker.h"
 
+/* Copying this is quicker than the string instruction that compilers would clear with. */
+static const struct spe_record empty_record;
+
 static void take_bad_byte(struct spe_walker *walker)
 {
 	if (!walker->record_size && !walker->spoiled) {
@@ -23,7 +26,7 @@ static ALWAYS_INLINE bool take_packet(struct spe_walker *walker, const struct sp
 	if (packet->type == SPE_PACKET_PADDING || packet->type == SPE_PACKET_ALIGNMENT)
 		return false;
 	if (!walker->record_size)
-		walker->record = (struct spe_record){ 0 };
+		walker->record = empty_record;
 	walker->record.field[packet->field] = htole64(packet->value);
 	walker->record.present |= BIT(packet->field);
 	walker->record_size += packet->size;
@@ -51,15 +54,11 @@ static bool finish_cut_packet(struct spe_walker *walker, struct spe_bytes *bytes
 	return false;
 }
 
-bool spe_walker__next(struct spe_walker *walker, struct spe_bytes *bytes)
+static ALWAYS_INLINE bool walk_packets(struct spe_walker *walker, struct spe_bytes *bytes)
 {
-	struct spe_packet packet;
-
-	if (walker->cut_size && finish_cut_packet(walker, bytes, &packet) &&
-	    take_packet(walker, &packet))
-		return true;
 	while (bytes->at < bytes->end) {
 		size_t room = bytes->end - bytes->at;
+		struct spe_packet packet;
 
 		if (!*bytes->at) {
 			bytes->at = spe_skip_padding(bytes->at, bytes->end);
@@ -74,4 +73,14 @@ bool spe_walker__next(struct spe_walker *walker, struct spe_bytes *bytes)
 		}
 	}
 	return false;
+}
+
+bool spe_walker__next(struct spe_walker *restrict walker, struct spe_bytes *restrict bytes)
+{
+	struct spe_packet packet;
+
+	if (walker->cut_size && finish_cut_packet(walker, bytes, &packet) &&
+	    take_packet(walker, &packet))
+		return true;
+	return walk_packets(walker, bytes);
 }
