@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "util/arm-spe/operation.h"
 #include "util/base/file.h"
 #include "util/machine/memory-identity.h"
 #include "util/sample/data-src.h"
@@ -185,14 +186,14 @@ static const struct access_context *writer__context(struct writer *writer,
 		batch->column[COL_DATA_MAP][i],
 		batch->column[COL_CPUMODE][i] << 1 | is_kernel_address(batch->column[COL_ADDR][i]),
 	};
-	struct known_context *known = table__get_hot(&writer->contexts, key, CONTEXT_KEY_WORDS);
+	struct known_context *known = table__get_inline(&writer->contexts, key, CONTEXT_KEY_WORDS);
 
 	if (unlikely(!known->context))
 		known->context = writer__new_context(writer, batch, i);
 	return known->context;
 }
 
-static NOINLINE struct access model_access(u64 data_src, bool has_address, bool mapped)
+static NOINLINE struct access model_access(u64 data_src, u64 spe_op, bool has_address, bool mapped)
 {
 	struct mem_access access = data_src__access(data_src);
 
@@ -200,8 +201,9 @@ static NOINLINE struct access model_access(u64 data_src, bool has_address, bool 
 		.counters = c2c_counters__of(data_src, has_address, mapped),
 		.hitm = access.hitm,
 		.peer = access.peer,
-		/* PEBS reports an atomic update as a locked load. */
-		.writes = access.store || access.locked,
+		/* PEBS and SPE report an atomic update as a load. */
+		.writes = access.store || access.locked ||
+			  (spe_op__decode(spe_op).flags & SPE_OP_ATOMIC),
 	};
 }
 
@@ -209,12 +211,13 @@ static const struct kind *writer__count(struct writer *writer, const struct batc
 {
 	bool has_address = batch->column[COL_ADDR][i];
 	bool mapped = batch->column[COL_CODE_MAP][i] && batch->column[COL_DATA_MAP][i];
+	u64 spe_op = batch->column[COL_SPE_OP][i];
 	const u64 key[KIND_KEY_WORDS] = { batch->column[COL_DATA_SRC][i],
-					  has_address << 1 | mapped };
-	struct kind *kind = table__get_hot(&writer->kinds, key, KIND_KEY_WORDS);
+					  spe_op << 2 | has_address << 1 | mapped };
+	struct kind *kind = table__get_inline(&writer->kinds, key, KIND_KEY_WORDS);
 
 	if (unlikely(!kind->nr_samples++))
-		kind->model = model_access(key[0], has_address, mapped);
+		kind->model = model_access(key[0], spe_op, has_address, mapped);
 	return kind;
 }
 
@@ -277,7 +280,8 @@ struct consumer access_log__consumer(struct access_log *log)
 		.needs = BIT(COL_POSITION) | BIT(COL_CPUMODE) | BIT(COL_IP) | BIT(COL_CPU) |
 			 BIT(COL_TIME) | BIT(COL_ADDR) | BIT(COL_PERIOD) | BIT(COL_WEIGHT) |
 			 BIT(COL_DATA_SRC) | BIT(COL_PHYS_ADDR) | BIT(COL_ACCESS_SIZE) |
-			 BIT(COL_STEP) | BIT(COL_TASK) | BIT(COL_CODE_MAP) | BIT(COL_DATA_MAP),
+			 BIT(COL_SPE_OP) | BIT(COL_STEP) | BIT(COL_TASK) | BIT(COL_CODE_MAP) |
+			 BIT(COL_DATA_MAP),
 		.consume = access_log__consume,
 		.context = log,
 	};

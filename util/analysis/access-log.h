@@ -37,7 +37,7 @@ struct access {
 	u64 physical : 47; /* the line's physical address >> PHYSICAL_SHIFT, or 0 */
 	s64 cpu : 17;
 	counters_t counters : NR_C2C_COUNTERS;
-	u32 hitm : 1; /* these two also where perf's counters miss them, as on POWER */
+	u32 hitm : 1; /* these two at any level, and on stores too, unlike the counters */
 	u32 peer : 1;
 	u32 latency : 22;
 	u32 size : 8; /* 0 if unknown */
@@ -120,13 +120,6 @@ static inline struct line_id access__line(const struct access *access, u32 line_
 				 (access->address - access->context->origin) & -(u64)line_size };
 }
 
-static ALWAYS_INLINE void *table__get_hot(struct table *table, const u64 *key, size_t key_words)
-{
-	u64 hash = hash_words(key, key_words);
-
-	return table__probe(table, key, key_words, hash) ?: table__insert(table, key, hash);
-}
-
 /* The entry for an access's line, in a table whose entries begin with a line_id. */
 static ALWAYS_INLINE void *line_table__find(const struct table *lines, const struct access *access,
 					    u32 line_size)
@@ -143,7 +136,7 @@ static ALWAYS_INLINE void *line_table__get(struct table *lines, const struct acc
 	struct line_id id = access__line(access, line_size);
 	const u64 key[] = { id.memory, id.start };
 
-	return table__get_hot(lines, key, LINE_ID_WORDS);
+	return table__get_inline(lines, key, LINE_ID_WORDS);
 }
 
 /* By time, and then by contents, so that no order depends on the workers. */

@@ -22,6 +22,12 @@ static counters_t dram(union perf_mem_data_src bits, enum c2c_counter where)
 	       BIT(bits.mem_snoop & PERF_MEM_SNOOP_HIT ? C2C_DRAM_SHARED : C2C_DRAM_EXCLUSIVE);
 }
 
+/* With a hop count, POWER sets the bit for another core of the same node too. */
+static bool is_remote(union perf_mem_data_src bits)
+{
+	return bits.mem_remote && !bits.mem_hops;
+}
+
 static bool is_cache(enum mem_level level)
 {
 	return level != MEM_LEVEL_UNKNOWN && level <= MEM_LEVEL_ANY_CACHE;
@@ -37,7 +43,8 @@ static counters_t remote_source(union perf_mem_data_src bits, const struct mem_a
 		return BIT(C2C_REMOTE_CACHE) | BIT(C2C_REMOTE_PEER);
 	if (hit && ((bits.mem_lvl & REMOTE_DRAM_BITS) || !is_cache(access->level)))
 		return dram(bits, C2C_REMOTE_DRAM);
-	return counter_if(hit || (bits.mem_snoop & PERF_MEM_SNOOP_HIT), C2C_REMOTE_CACHE);
+	return counter_if((hit && is_remote(bits)) || (bits.mem_snoop & PERF_MEM_SNOOP_HIT),
+			  C2C_REMOTE_CACHE);
 }
 
 static counters_t load_source(union perf_mem_data_src bits)
@@ -45,15 +52,14 @@ static counters_t load_source(union perf_mem_data_src bits)
 	struct mem_access access = data_src__access(bits.val);
 	u32 hit_in = bits.mem_lvl & PERF_MEM_LVL_HIT ? bits.mem_lvl : 0;
 	counters_t peer = counter_if(access.peer, C2C_LOCAL_PEER);
-	/* With a hop count, POWER sets the bit for another core of the same node too. */
-	bool remote = bits.mem_remote && !bits.mem_hops;
+	bool remote = is_remote(bits);
 
 	if (hit_in & PERF_MEM_LVL_LFB)
 		return BIT(C2C_FILL_BUFFER);
 	if (hit_in & PERF_MEM_LVL_L1)
 		return BIT(C2C_L1);
 	if (!remote && (hit_in & PERF_MEM_LVL_L2))
-		return BIT(C2C_L2) | peer;
+		return BIT(access.hitm ? C2C_LOCAL_HITM : C2C_L2) | peer;
 	if (!remote && (hit_in & PERF_MEM_LVL_L3))
 		return BIT(access.hitm ? C2C_LOCAL_HITM : C2C_LLC) | peer;
 	if (!remote && (hit_in & PERF_MEM_LVL_LOC_RAM))

@@ -65,7 +65,7 @@ static struct row_sums *c2c_rows__get(struct c2c_rows *rows, u32 line, const str
 		by[C2C_KEY_DSO] && context->code ? (u64)context->code->dso : 0,
 	};
 
-	return table__get_hot(&rows->rows, key, ROW_KEY_WORDS);
+	return table__get_inline(&rows->rows, key, ROW_KEY_WORDS);
 }
 
 /* Returns NR_C2C_LATENCIES for an access that no column averages. */
@@ -142,7 +142,7 @@ void c2c_rows__add(struct c2c_rows *rows, u32 line, const struct access *access)
 	row_sums__add(sums, access, rows->options->display);
 	if (access->cpu >= 0) {
 		struct row_cpu *cpu =
-			table__get_hot(&rows->cpus, &(u64){ row << 32 | (u32)access->cpu }, 1);
+			table__get_inline(&rows->cpus, &(u64){ row << 32 | (u32)access->cpu }, 1);
 
 		cpu->use.cpu = access->cpu;
 		cpu->use.snoops +=
@@ -150,7 +150,7 @@ void c2c_rows__add(struct c2c_rows *rows, u32 line, const struct access *access)
 		cpu->use.stores += !!(access->counters & BIT(C2C_STORES));
 	}
 	if (access->physical)
-		table__get_hot(&rows->physical_lines, (u64[]){ row, access->physical }, 2);
+		table__get_inline(&rows->physical_lines, (u64[]){ row, access->physical }, 2);
 }
 
 static struct row_sums *c2c_rows__at(const struct c2c_rows *rows, size_t index)

@@ -12,10 +12,11 @@
 
 /* How many samples before and after one are searched for a conflict. */
 #define REACH 4
-/* More samples in a row than this from one thread and CPU are a phase... */
+/* More samples in a row than this with no conflict among them are a phase... */
 #define LONGEST_VISIT 8
-/* ...and snoops in this first part of it, with none later, only fetched the line. */
-#define PHASE_OPENING_PART 4
+/* ...and snoops in its opening, with none later, only fetched the line. */
+#define OPENING_PART 4
+#define LONGEST_OPENING 16
 /* Bytes are common if they changed threads this often, and once for so many signs on them. */
 #define LEAST_HANDOVERS 3
 #define SIGNS_PER_HANDOVER 10
@@ -45,7 +46,7 @@ struct line_use {
 
 struct newcomer {
 	const struct thread *thread;
-	u64 allocation;
+	const struct allocation *allocation;
 };
 
 static bool touch__is_sign(const struct touch *touch)
@@ -62,11 +63,12 @@ static bool is_new(struct table *table, const void *key)
 	return table->count > before;
 }
 
-/* Allocations that have bytes in common cannot have lived at the same time. */
+/* Whether one was in memory that was freed before the other's was allocated. */
 static bool is_reuse(const struct touch *a, const struct touch *b)
 {
-	return a->allocation != b->allocation && a->allocation_offset < b->allocation_end &&
-	       b->allocation_offset < a->allocation_end;
+	return a->allocation && b->allocation &&
+	       (a->allocation->died <= b->allocation->born ||
+		b->allocation->died <= a->allocation->born);
 }
 
 static bool conflict(const struct touch *a, const struct touch *b)
@@ -94,22 +96,27 @@ static bool is_interleaved(const struct touch *touches, size_t count, size_t i, 
 	return after && after->time - before->time <= close_time;
 }
 
+/* How long the line stays with one thread and CPU, or is only read. */
 static size_t run_length(const struct touch *touches, size_t count)
 {
-	size_t length = 1;
+	size_t alone = 1, reads = 0;
 
-	while (length < count && touches[length].thread == touches->thread &&
-	       touches[length].cpu == touches->cpu)
-		length++;
-	return length;
+	while (alone < count && touches[alone].thread == touches->thread &&
+	       touches[alone].cpu == touches->cpu)
+		alone++;
+	while (reads < count && !touches[reads].writes)
+		reads++;
+	return max_u64(alone, reads);
 }
 
 static bool only_fetches_line(const struct touch *run, size_t length)
 {
-	for (size_t i = length / PHASE_OPENING_PART; i < length && length > LONGEST_VISIT; i++)
+	if (length <= LONGEST_VISIT)
+		return false;
+	for (size_t i = min_u64(length / OPENING_PART, LONGEST_OPENING); i < length; i++)
 		if (run[i].snoop_counts)
 			return false;
-	return length > LONGEST_VISIT;
+	return true;
 }
 
 static void excuse_snoops(struct touch *touches, size_t count)
@@ -177,7 +184,7 @@ static void line_use__add(struct line_use *line, const struct touch *touch)
 		byte->nr_writes += writes;
 		byte->nr_signs += touch__is_sign(touch);
 		byte->nr_handovers += byte->last && byte->last->thread != touch->thread &&
-				      byte->last->allocation == touch->allocation;
+				      !is_reuse(byte->last, touch);
 		byte->last = touch;
 	}
 }
@@ -261,7 +268,7 @@ static void line_use__study(struct line_use *line, const struct touch *touches, 
 		line_use__add(line, &touches[i]);
 	for (size_t i = 0; i < count; i++)
 		if (byte_use__role(line_use__busiest(line, &touches[i])) == MEMBER_SHARED)
-			table__get_hot(&line->sharers, &(u64){ (u64)touches[i].thread }, 1);
+			table__get_inline(&line->sharers, &(u64){ (u64)touches[i].thread }, 1);
 }
 
 static void evidence__add(struct sharing_evidence *evidence, const struct touch *touch,

@@ -8,13 +8,10 @@
 struct touch {
 	u64 time;
 	const struct thread *thread;
-	u64 allocation; /* 0 if it is in none that is known */
-	s32 cpu;	/* or -1 */
-	/* The bytes of the line that the access covers, and that its allocation does. */
+	const struct allocation *allocation; /* or NULL */
+	s32 cpu;			     /* or -1 */
 	u16 offset;
-	u16 end;
-	u16 allocation_offset;
-	u16 allocation_end;
+	u16 end; /* of the bytes that it covers */
 	bool writes : 1;
 	bool hitm : 1;
 	bool peer : 1;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/analysis/sharing-names.h"
 
-#include "util/analysis/sharing-objects.h"
+#define MOST_INLINE_FRAMES 16
 
 /* The samples of one thread and one instruction on one place in the line. */
 struct site {
@@ -15,24 +15,51 @@ struct describer {
 	struct contended_line *line;
 	const struct judgement *judgement;
 	u32 line_size;
-	struct resolver *resolver;
+	const struct namer *namer;
 };
 
-static const char *code_name(const struct access *access, struct arena *strings)
+/* Where a user cannot change the code, as in std::atomic. */
+static bool is_library_source(const struct source_line *source)
+{
+	return source->file &&
+	       (starts_with(source->file, "/usr/include/") ||
+		starts_with(source->file, "/usr/lib/") || starts_with(source->file, "/rustc/"));
+}
+
+static bool use__find_inlined(struct sharing_use *use, struct dso *dso, u64 address)
+{
+	struct inline_frame frames[MOST_INLINE_FRAMES];
+	size_t count = dso__find_inlines(dso, address, frames, ARRAY_SIZE(frames)), i = 0;
+
+	if (!count)
+		return false;
+	while (i + 1 < count && is_library_source(&frames[i].line))
+		i++;
+	use->function = frames[i].name;
+	use->source = frames[i].line;
+	return use->function;
+}
+
+static struct sharing_use use_of(const struct access *access, struct contended_line *line)
 {
 	const struct mapping *code = access->context->code;
 	const struct symbol *function = access_context__function(access->context, access->ip);
-	char *made;
-	const char *name;
+	struct sharing_use use = { .writes = access->writes };
+	u64 address;
 
-	if (function)
-		return symbol__name(code->dso, function);
-	made = code ? must_asprintf("%s[%lx]", code->dso->name,
-				    mapping__dso_address(code, access->ip))
-		    : must_asprintf("%#lx", access->ip);
-	name = arena__string(strings, made, strlen(made));
-	free(made);
-	return name;
+	if (!code) {
+		use.function = contended_line__keep(line, must_asprintf("%#lx", access->ip));
+		return use;
+	}
+	address = mapping__dso_address(code, access->ip);
+	if (use__find_inlined(&use, code->dso, address))
+		return use;
+	if (!dso__find_source_line(code->dso, address, &use.source))
+		use.source = (struct source_line){ 0 };
+	use.function = function ? symbol__name(code->dso, function)
+				: contended_line__keep(
+					  line, must_asprintf("%s[%lx]", code->dso->name, address));
+	return use;
 }
 
 static bool use__is_like(const struct sharing_use *a, const struct sharing_use *b)
@@ -42,16 +69,8 @@ static bool use__is_like(const struct sharing_use *a, const struct sharing_use *
 	       !strcmp(a->function, b->function);
 }
 
-static struct sharing_use *member__use(struct sharing_member *member, const struct access *access,
-				       struct arena *strings)
+static struct sharing_use *member__use(struct sharing_member *member, struct sharing_use wanted)
 {
-	const struct mapping *code = access->context->code;
-	struct sharing_use wanted = { .writes = access->writes,
-				      .function = code_name(access, strings) };
-
-	if (!code || !dso__find_source_line(code->dso, mapping__dso_address(code, access->ip),
-					    &wanted.source))
-		wanted.source = (struct source_line){ 0 };
 	vec__each(use, &member->uses)
 		if (use__is_like(use, &wanted))
 			return use;
@@ -121,7 +140,7 @@ static struct table describer__sites(const struct describer *describer,
 		const u64 key[] = { access__offset(access, describer->line_size) << 1 |
 					    access->writes,
 				    (u64)access->context->task->thread, access->ip };
-		struct site *site = table__get_hot(&sites, key, ARRAY_SIZE(key));
+		struct site *site = table__get_inline(&sites, key, ARRAY_SIZE(key));
 
 		if (!site->nr_samples++)
 			site->first = access;
@@ -132,39 +151,66 @@ static struct table describer__sites(const struct describer *describer,
 	return sites;
 }
 
-static void describer__add_member(const struct describer *describer, const struct site *sites,
-				  size_t count)
+/* The busiest of the sites that tell the data's type, or of all if none does. */
+static const struct site *best_witness(const struct namer *namer, const struct site *sites,
+				       size_t count)
+{
+	const struct site *busiest = sites, *typed = NULL;
+
+	for (const struct site *site = sites; site < sites + count; site++) {
+		if (site->nr_samples > busiest->nr_samples)
+			busiest = site;
+		if ((!typed || site->nr_samples > typed->nr_samples) &&
+		    namer__knows_type(namer, site->first))
+			typed = site;
+	}
+	return typed ?: busiest;
+}
+
+/* Accesses at several offsets may be to one member, such as a mutex. */
+static struct sharing_member *describer__member(const struct describer *describer,
+						const struct access *witness)
 {
 	struct contended_line *line = describer->line;
-	struct sharing_member member = {
-		.offset = access__offset(sites->first, describer->line_size),
-	};
-	const struct site *busiest = sites;
+	struct sharing_member new = { .offset = access__offset(witness, describer->line_size) };
+	struct sharing_member *last = line->members.count ? &vec__last(&line->members) : NULL;
 
-	member.role = describer->judgement->role[member.offset];
+	new.role = describer->judgement->role[new.offset];
+	namer__name_member(describer->namer, line, &new, witness);
+	if (last && last->object == new.object &&new.offset < last->offset + last->size &&
+	    !strcmp(last->name, new.name)) {
+		last->role = max_u64(last->role, new.role);
+		return last;
+	}
+	vec__push(&line->members, new);
+	return &vec__last(&line->members);
+}
+
+static void describer__add_sites(const struct describer *describer, const struct site *sites,
+				 size_t count)
+{
+	struct contended_line *line = describer->line;
+	struct sharing_member *member =
+		describer__member(describer, best_witness(describer->namer, sites, count)->first);
+
 	for (const struct site *site = sites; site < sites + count; site++) {
 		const struct thread *thread = site->first->context->task->thread;
 		struct sharing_thread user = { thread->pid, thread->tid, thread->last_comm };
-		struct sharing_use *use = member__use(&member, site->first, &line->strings);
+		struct sharing_use *use = member__use(member, use_of(site->first, line));
 
 		use->nr_samples += site->nr_samples;
 		vec__push(&use->threads, user);
 		vec__push(&line->threads, user);
-		member.nr_samples += site->nr_samples;
-		member.size = max_u64(member.size, site->size);
-		if (site->nr_samples > busiest->nr_samples)
-			busiest = site;
+		member->nr_samples += site->nr_samples;
+		member->size = max_u64(member->size, site->size);
 	}
-	member__settle(&member);
-	sharing_member__name(&member, line, busiest->first, describer->resolver);
-	vec__push(&line->members, member);
 }
 
 void contended_line__describe(struct contended_line *line, const struct access *accesses,
 			      const struct judgement *judgement, u32 line_size,
-			      struct resolver *resolver)
+			      const struct namer *namer)
 {
-	struct describer describer = { line, judgement, line_size, resolver };
+	struct describer describer = { line, judgement, line_size, namer };
 	struct table table = describer__sites(&describer, accesses);
 	const struct site *sites = table__at(&table, 0);
 
@@ -172,8 +218,10 @@ void contended_line__describe(struct contended_line *line, const struct access *
 		for (end = first + 1;
 		     end < table.count && sites[end].key[0] >> 1 == sites[first].key[0] >> 1;)
 			end++;
-		describer__add_member(&describer, &sites[first], end - first);
+		describer__add_sites(&describer, &sites[first], end - first);
 	}
+	vec__each(member, &line->members)
+		member__settle(member);
 	sharing_threads__settle(&line->threads);
 	table__free(&table);
 }

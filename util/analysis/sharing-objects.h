@@ -3,11 +3,25 @@
 #pragma once
 
 #include "util/analysis/sharing-judge.h"
+#include "util/sample/type-finder.h"
+
+/* One worker's means of naming data. */
+struct namer {
+	struct resolver *resolver;
+	struct type_finder *types;
+	unsigned int worker;
+};
 
 /* Fills in the allocation that each touch lies in. False if none lies in any. */
-bool sharing__find_allocations(struct resolver *resolver, const struct access *accesses,
-			       struct touch *touches, size_t count);
+bool namer__find_allocations(const struct namer *namer, const struct access *accesses,
+			     struct touch *touches, size_t count);
+
+/* Whether the type of the data is known from this access, which depends on its instruction. */
+bool namer__knows_type(const struct namer *namer, const struct access *access);
 
 /* Names a member after one access to it, and adds its object to the line's if it is new. */
-void sharing_member__name(struct sharing_member *member, struct contended_line *line,
-			  const struct access *access, struct resolver *resolver);
+void namer__name_member(const struct namer *namer, struct contended_line *line,
+			struct sharing_member *member, const struct access *access);
+
+/* Takes the string, and returns a copy that lasts as long as the line. */
+const char *contended_line__keep(struct contended_line *line, char *string);

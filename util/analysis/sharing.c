@@ -7,7 +7,6 @@
 
 #include "util/analysis/line-history.h"
 #include "util/analysis/sharing-names.h"
-#include "util/analysis/sharing-objects.h"
 
 #define NSEC_PER_MSEC 1000000UL
 /* Accesses are close within a few intervals between samples, but for these bounds. */
@@ -40,6 +39,7 @@ struct partition {
 struct analysis {
 	struct sharing *sharing;
 	struct access_log *log;
+	struct type_finder *types;
 	struct partition partitions[ACCESS_LOG_PARTITIONS];
 };
 
@@ -130,12 +130,13 @@ static struct touch touch_of(const struct access *access, u32 line_size)
 	};
 }
 
-static struct resolver *analysis__resolver(const struct analysis *analysis, unsigned int worker)
+static struct namer analysis__namer(const struct analysis *analysis, unsigned int worker)
 {
-	return session__resolver(access_log__session(analysis->log), worker);
+	return (struct namer){ session__resolver(access_log__session(analysis->log), worker),
+			       analysis->types, worker };
 }
 
-static void analysis__judge(const struct analysis *analysis, unsigned int worker,
+static void analysis__judge(const struct analysis *analysis, const struct namer *namer,
 			    struct line_history *history, struct judgement *judgement)
 {
 	const struct sharing *sharing = analysis->sharing;
@@ -149,8 +150,8 @@ static void analysis__judge(const struct analysis *analysis, unsigned int worker
 		touches[i] = touch_of(&history->accesses.at[i], sharing->line_size);
 	judge_line(touches, count, sharing->line_size, sharing->close_time, judgement);
 	/* Allocations cost more to find than the verdict does, and can only acquit. */
-	if (judgement->verdict && sharing__find_allocations(analysis__resolver(analysis, worker),
-							    history->accesses.at, touches, count))
+	if (judgement->verdict &&
+	    namer__find_allocations(namer, history->accesses.at, touches, count))
 		judge_line(touches, count, sharing->line_size, sharing->close_time, judgement);
 	free(touches);
 }
@@ -177,13 +178,14 @@ static void judge_partition(void *context, size_t index, unsigned int worker)
 {
 	struct analysis *analysis = context;
 	struct table suspects = analysis__find_suspects(analysis, index);
+	struct namer namer = analysis__namer(analysis, worker);
 	struct judgement judgement;
 
 	analysis__gather(analysis, index, &suspects);
 	for (u32 i = 0; i < suspects.count; i++) {
 		struct suspect *suspect = table__at(&suspects, i);
 
-		analysis__judge(analysis, worker, &suspect->history, &judgement);
+		analysis__judge(analysis, &namer, &suspect->history, &judgement);
 		if (judgement.verdict)
 			vec__push(&analysis->partitions[index].lines,
 				  convicted(suspect, &judgement, analysis->sharing->line_size));
@@ -196,17 +198,17 @@ static void describe_partition(void *context, size_t index, unsigned int worker)
 {
 	struct analysis *analysis = context;
 	struct table *suspects = &analysis->partitions[index].to_describe;
+	struct namer namer = analysis__namer(analysis, worker);
 	struct judgement judgement;
 
 	analysis__gather(analysis, index, suspects);
 	for (u32 i = 0; i < suspects->count; i++) {
 		struct suspect *suspect = table__at(suspects, i);
 
-		analysis__judge(analysis, worker, &suspect->history, &judgement);
+		analysis__judge(analysis, &namer, &suspect->history, &judgement);
 		contended_line__describe(&analysis->sharing->lines.at[suspect->rank],
 					 suspect->history.accesses.at, &judgement,
-					 analysis->sharing->line_size,
-					 analysis__resolver(analysis, worker));
+					 analysis->sharing->line_size, &namer);
 		line_history__free(&suspect->history);
 	}
 }
@@ -282,21 +284,23 @@ int sharing__analyze(struct sharing *sharing, struct access_log *log, size_t mos
 	int status;
 
 	*sharing = (struct sharing){
+		.env = recording->env,
 		.line_size = access_log__line_size(log),
 		.close_time = close_time(recording, &summary),
 		.nr_accesses = summary.nr_accesses,
 		.total_cost = summary.cost,
 		.timed = summary.last_time,
-		.timer_sampled = env__is_timer_sampled(recording->env),
 	};
 	analysis->sharing = sharing;
 	analysis->log = log;
+	analysis->types = type_finder__new(pool__workers(session__pool(access_log__session(log))));
 	status = access_log__run(log, judge_partition, analysis, err);
 	analysis__rank(analysis, most_described);
 	if (!status)
 		status = access_log__run(log, describe_partition, analysis, err);
 	for (size_t i = 0; i < ACCESS_LOG_PARTITIONS; i++)
 		table__free(&analysis->partitions[i].to_describe);
+	type_finder__free(analysis->types);
 	free(analysis);
 	return status;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "util/analysis/access-log.h"
+#include "util/sample/object.h"
 
 /* A verdict needs this many samples that show contention. */
 #define SHARING_LEAST_EVIDENCE 8
@@ -36,11 +37,10 @@ enum member_role {
 
 /* A variable, an allocation or an area that has bytes on a contended line. */
 struct sharing_object {
-	const char *kind; /* "global", "heap", "stack", "file"... */
-	const char *name;
+	struct object_name name;
 	const char *type; /* or NULL */
 	u64 size;	  /* 0 if unknown */
-	bool allocated;	  /* on the heap, where `name` is the site */
+	s64 start;	  /* counted from the start of the line */
 };
 
 struct sharing_thread {
@@ -63,7 +63,7 @@ struct sharing_use {
 
 struct sharing_member {
 	u32 offset; /* in the line */
-	u32 size;   /* of its widest access; 0 if the sampler does not say */
+	u32 size;   /* by its type, or else its widest access; 0 if unknown */
 	u32 object; /* an index into the line's objects */
 	u64 object_offset;
 	const char *name; /* "ledger.credits", or without types "ledger+0x8" */
@@ -98,12 +98,12 @@ struct sharing {
 	VEC(struct contended_line) lines; /* costliest first */
 	size_t nr_described;		  /* the first so many */
 
+	const struct env *env;
 	u32 line_size;
 	u64 close_time; /* nanoseconds within which accesses count as close */
 	u64 nr_accesses;
 	u64 total_cost; /* of all samples that have an address */
 	bool timed;
-	bool timer_sampled; /* so the cost is time */
 };
 
 /* Names the parts of the `most_described` costliest lines. Free the result also after a failure. */
