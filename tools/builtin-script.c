@@ -30,6 +30,8 @@ static const struct option_spec specs[] = {
 	  "leave inlined functions out of call chains" },
 	{ 0, "full-source-path", NULL, option__flag, AT(script.full_source_path),
 	  "show source files with their directories" },
+	{ 0, "show-kernel-path", NULL, option__flag, AT(script.kernel_path),
+	  "show the kernel and its modules by their paths" },
 	{ 0, "ns", NULL, option__flag, AT(script.nanoseconds), "show times in nanoseconds" },
 	{ 0, "reltime", NULL, option__flag, AT(script.relative_time),
 	  "show times since the first line" },
@@ -86,7 +88,7 @@ static int parse_options(struct options *options, int argc, char **argv, struct 
 			"--call-trace --demangle-kernel --dlarg --dlfilter "
 			"--dump-unsorted-raw-trace --graph-function --guest-code --guestkallsyms "
 			"--guestmodules --guestmount --guestvmlinux --insn-trace --list-dlfilters "
-			"--max-blocks --merge-callchains --per-event-dump --show-kernel-path "
+			"--max-blocks --merge-callchains --per-event-dump "
 			"--show-on-off-events --stitch-lbr --stop-bt --switch-off --switch-on "
 			"--unwind-style --xed",
 	};

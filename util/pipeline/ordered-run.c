@@ -157,6 +157,10 @@ void rows__to_batch(const struct row_format *format, const struct keyed *rows, s
 {
 	batch->count = count;
 	batch->filled = format->columns;
+	for (size_t i = 0; i < count; i++) {
+		__builtin_prefetch(row_of(&rows[i]));
+		__builtin_prefetch(row_of(&rows[i]) + format->nr_words - 1);
+	}
 	for (size_t word = 0; word < format->nr_words; word++) {
 		u64 *column = batch->column[format->column_at[word]];
 

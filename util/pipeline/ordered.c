@@ -63,28 +63,39 @@ static size_t rows_before(const struct ordered *ordered, size_t run_index, const
 	return run__find(run, run->nr_printed, run->nr_due, cut->time + (run_index < cut->run));
 }
 
+/* Takes a run's rows from `from` up to a cut, which is NULL for the end of the due rows. */
+static void gather_run(const struct run *run, size_t run_index, size_t from, const struct cut *cut,
+		       struct slice_worker *worker)
+{
+	const struct keyed *row = &run->order.at[from];
+	const struct keyed *end =
+		&run->order.at[cut && cut->run == run_index ? cut->index : run->nr_due];
+	bool wins_ties = !cut || run_index <= cut->run;
+	u64 time = cut ? cut->time : UINT64_MAX;
+	struct keyed *to;
+
+	vec__reserve(&worker->rows, end - row);
+	to = worker->rows.at + worker->rows.count;
+	for (; row < end && (row->key < time || (row->key == time && wins_ties)); row++)
+		*to++ = *row;
+	worker->rows.count = to - worker->rows.at;
+}
+
 /* Returns the time of the row before the slice. */
 static u64 gather_slice(const struct ordered *ordered, size_t slice, struct slice_worker *worker)
 {
+	const struct cut *cut = slice < ordered->cuts.count ? &ordered->cuts.at[slice] : NULL;
 	u64 last_time = ordered->printed.last_time;
 
 	worker->rows.count = 0;
 	for (size_t i = 0; i < ordered->window.count; i++) {
 		const struct run *run = ordered->window.at[i];
-		size_t from = run->nr_printed, to = run->nr_due;
+		size_t from = slice ? rows_before(ordered, i, &ordered->cuts.at[slice - 1])
+				    : run->nr_printed;
 
-		if (slice > 0)
-			from = rows_before(ordered, i, &ordered->cuts.at[slice - 1]);
-		if (slice < ordered->cuts.count)
-			to = rows_before(ordered, i, &ordered->cuts.at[slice]);
 		if (from > run->nr_printed)
 			last_time = max_u64(last_time, run->order.at[from - 1].key);
-
-		vec__reserve(&worker->rows, to - from);
-		for (; from < to; from++) {
-			__builtin_prefetch((const void *)run->order.at[from].value);
-			worker->rows.at[worker->rows.count++] = run->order.at[from];
-		}
+		gather_run(run, i, from, cut, worker);
 	}
 	sort_keyed(worker->rows.at, worker->rows.count);
 	return last_time;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "util/base/digits.h"
 #include "util/pipeline/ordered.h"
 #include "util/sample/data-src.h"
 #include "util/ui/dump.h"
@@ -23,7 +24,7 @@ static void end_column(const struct mem_dump *dump, struct text *out)
 static void print_hex(const struct mem_dump *dump, u64 value, int digits, struct text *out)
 {
 	text__string(out, "0x");
-	text__hex_zeros(out, value, digits);
+	text__end_at(out, digits__hex(text__room(out, DIGITS_ROOM), value, digits, '0'));
 	end_column(dump, out);
 }
 
@@ -62,7 +63,7 @@ static void print_row(const struct mem_dump *dump, unsigned int worker, const st
 	if (dump->is_timer)
 		text__string(out, "N/A");
 	else
-		text__unsigned(out, batch->column[COL_WEIGHT][row], 0);
+		digits__append_decimal(out, batch->column[COL_WEIGHT][row], 0);
 	end_column(dump, out);
 	print_hex(dump, batch->column[COL_DATA_SRC][row], 0, out);
 	print_place(&dump->places[worker], batch, row, out);

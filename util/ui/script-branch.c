@@ -105,10 +105,10 @@ static void print_end(const struct line *line, fields_t style, u64 address)
 		line__symbol(line, location, address, true);
 	} else {
 		text__string(line->out, "0x");
-		text__hex(line->out,
-			  style == F_BRSTACK ? address
-					     : offset_in_binary(location.mapping, address),
-			  0);
+		digits__append_hex(line->out,
+				   style == F_BRSTACK ? address
+						      : offset_in_binary(location.mapping, address),
+				   0);
 	}
 	line__binary(line, location, address);
 }
@@ -123,7 +123,7 @@ static void print_outcome(struct text *out, const struct branch *branch)
 		text__char(out, 'N');
 	text__append(out, branch->in_transaction ? "/X" : "/-", 2);
 	text__append(out, branch->aborted ? "/A/" : "/-/", 3);
-	text__unsigned(out, branch->cycles, 0);
+	digits__append_decimal(out, branch->cycles, 0);
 	text__char(out, '/');
 	text__string(out, branch__type_name(branch));
 	text__char(out, '/');

@@ -12,7 +12,7 @@ typedef void cell_fn(const struct line *line, int detail);
 
 static void print_number(const struct line *line, int column)
 {
-	text__unsigned(line->out, line__value(line, column), 0);
+	digits__append_decimal(line->out, line__value(line, column), 0);
 }
 
 /* An id of -1, and a size or a time of 0, are not known. */
@@ -37,7 +37,7 @@ static void print_weight(const struct line *line, int column)
 static void print_hex(struct text *out, u64 value)
 {
 	text__string(out, "0x");
-	text__hex(out, value, 0);
+	digits__append_hex(out, value, 0);
 }
 
 static void print_address(const struct line *line, int column)
@@ -139,7 +139,7 @@ static void print_source(const struct line *line, int column)
 		return;
 	text__string(line->out, in_full ? source.file : basename(source.file));
 	text__char(line->out, ':');
-	text__unsigned(line->out, source.line, 0);
+	digits__append_decimal(line->out, source.line, 0);
 }
 
 static void print_call_chain(const struct line *line)
@@ -167,7 +167,6 @@ static void print_as_in_line(const struct line *line, int field)
 	size_t start = line->out->length;
 
 	only.fields = field | (field & F_ANY_BRSTACK ? only.fields & (F_DSO | F_DSOFF) : 0);
-	only.name.length = 0;
 	only.has_call_chain = only.is_branch_trace = false;
 	part.format = &only;
 	line__fields(&part);

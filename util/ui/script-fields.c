@@ -17,7 +17,7 @@ static const struct known_field {
 	u64 sample_type;     /* the event must sample one of these */
 	bool trace_provides; /* if it does not */
 } known_fields[] = {
-	{ "comm", F_COMM, BIT(COL_TASK), 0, false },
+	{ "comm", F_COMM, BIT(COL_TASK) | BIT(COL_STEP), 0, false },
 	{ "pid", F_PID, BIT(COL_PID), PERF_SAMPLE_TID, false },
 	{ "tid", F_TID, BIT(COL_TID), PERF_SAMPLE_TID, false },
 	{ "cpu", F_CPU, BIT(COL_CPU), PERF_SAMPLE_CPU, true },
@@ -56,8 +56,9 @@ static const struct known_field {
 static const struct known_field *const known_end = known_fields + ARRAY_SIZE(known_fields);
 
 static const char *const lacking_fields[] = {
-	"cgroup", "brcntr",  "brstackdisasm", "brstackinsn", "brstackinsnlen", "callindent", "disasm", "insn",
-	"insnlen", "ipc",	    "machine_pid", "metric",	     "srccode",	   "synth",  "vcpu",
+	"cgroup",      "brcntr", "brstackdisasm", "brstackinsn", "brstackinsnlen",
+	"callindent",  "disasm", "insn",	  "insnlen",	 "ipc",
+	"machine_pid", "metric", "srccode",	  "synth",	 "vcpu",
 };
 
 #define WHO_AND_WHEN (F_COMM | F_TID | F_CPU | F_TIME | F_EVENT)

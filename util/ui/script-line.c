@@ -5,13 +5,14 @@
  */
 #include "util/ui/script-line.h"
 
-#include <stdio.h>
 #include <time.h>
 
 #include "util/sample/data-src.h"
 
 /* perf cuts the text of data_src here, so none is wider. */
 #define DATA_SRC_WIDTH 99
+#define COMM_WIDTH 16
+#define NARROW_COMM_WIDTH 8
 #define NSEC_PER_USEC 1000
 
 const u8 *line__part(const struct line *line, enum sample_part part)
@@ -24,22 +25,37 @@ const u8 *line__part(const struct line *line, enum sample_part part)
 	return sample__part(record, &layout, part);
 }
 
+/* NULL once the thread has exited, when perf forgets its name. */
+static ALWAYS_INLINE const char *comm_of(const struct line_start *start)
+{
+	step_t exited = start->task->thread->exited;
+
+	return start->step < exited || start->task->since > exited ? start->task->comm : NULL;
+}
+
+static void describe_comm(const struct line *line, const struct line_start *start)
+{
+	char *comm = comm_of(start) ? must_strdup(comm_of(start))
+				    : must_asprintf(":%d", start->task->thread->tid);
+	bool is_narrow = line->worker->script->options->latency_format;
+
+	if (is_narrow)
+		comm[strnlen(comm, NARROW_COMM_WIDTH)] = '\0';
+	text__name(line->out, comm,
+		   is_narrow			  ? NARROW_COMM_WIDTH
+		   : line->format->has_call_chain ? 0
+						  : COMM_WIDTH);
+	text__char(line->out, ' ');
+	free(comm);
+}
+
 static NOINLINE void describe_thread(const struct line *line, const struct line_start *start)
 {
-	const struct line_format *format = line->format;
-	fields_t ids = format->fields & (F_PID | F_TID);
+	fields_t ids = line->format->fields & (F_PID | F_TID);
 	struct text *out = line->out;
 
-	if (format->fields & F_COMM) {
-		char brief[9];
-
-		snprintf(brief, sizeof(brief), "%s", start->task->comm);
-		if (line->worker->script->options->latency_format)
-			text__name(out, brief, sizeof(brief) - 1);
-		else
-			text__name(out, start->task->comm, format->has_call_chain ? 0 : 16);
-		text__char(out, ' ');
-	}
+	if (line->format->fields & F_COMM)
+		describe_comm(line, start);
 	if (ids == (F_PID | F_TID))
 		text__printf(out, "%7d/%-7d ", start->id.pid, start->id.tid);
 	else if (ids)
@@ -50,9 +66,11 @@ static ALWAYS_INLINE void print_thread(const struct line *line, const struct lin
 {
 	const struct line_format *format = line->format;
 	u64 shape = (format->fields & (F_COMM | F_PID | F_TID)) << 1 | format->has_call_chain;
+	const void *name = format->fields & F_COMM
+				   ? (const void *)comm_of(start) ?: start->task->thread
+				   : NULL;
 	struct text_key key =
-		text_key__of(format->fields & F_COMM ? start->task->comm : NULL, shape,
-			     (u64)(u32)start->id.pid << 32 | (u32)start->id.tid);
+		text_key__of(name, shape, (u64)(u32)start->id.pid << 32 | (u32)start->id.tid);
 	size_t begin = line->out->length;
 
 	if (text_cache__append(&line->worker->tasks, key, line->out))
@@ -68,9 +86,11 @@ static ALWAYS_INLINE void print_cpu(const struct line *line, s32 cpu)
 	} else if (unlikely(cpu < 0)) {
 		text__printf(line->out, "[%03d] ", cpu);
 	} else {
-		text__char(line->out, '[');
-		text__unsigned_zeros(line->out, cpu, 3);
-		text__string(line->out, "] ");
+		char *at = text__room(line->out, 2 * DIGITS_ROOM);
+
+		*at = '[';
+		at = digits__decimal(at + 1, cpu, 3, '0');
+		text__end_at(line->out, mempcpy(at, "] ", 2));
 	}
 }
 
@@ -105,13 +125,22 @@ static void print_misc(struct text *out, const struct record *record)
 	text__pad_from(out, start, -6);
 }
 
-static ALWAYS_INLINE void print_fraction(const struct line *line, u64 time)
+static ALWAYS_INLINE char *put_fraction(char *at, u64 time, bool in_nanoseconds)
 {
-	text__char(line->out, '.');
-	if (line->worker->script->options->nanoseconds)
-		text__unsigned_zeros(line->out, time % NSEC_PER_SEC, 9);
-	else
-		text__unsigned_zeros(line->out, time % NSEC_PER_SEC / NSEC_PER_USEC, 6);
+	*at++ = '.';
+	if (in_nanoseconds)
+		return digits__decimal(at, time % NSEC_PER_SEC, 9, '0');
+	return digits__exactly(at, time % NSEC_PER_SEC / NSEC_PER_USEC, 6);
+}
+
+static ALWAYS_INLINE void print_time(const struct line *line, u64 time)
+{
+	bool in_nanoseconds = line->worker->script->options->nanoseconds;
+	char *at = text__room(line->out, 2 * DIGITS_ROOM);
+
+	at = digits__decimal(at, time / NSEC_PER_SEC, 5, ' ');
+	at = put_fraction(at, time, in_nanoseconds);
+	text__end_at(line->out, mempcpy(at, ": ", 2));
 }
 
 static void print_time_of_day(const struct line *line, u64 time)
@@ -130,7 +159,8 @@ static void print_time_of_day(const struct line *line, u64 time)
 		text__string(line->out, date);
 		text_cache__keep(&line->worker->names, key, line->out, start);
 	}
-	print_fraction(line, time_of_day);
+	text__end_at(line->out, put_fraction(text__room(line->out, DIGITS_ROOM), time_of_day,
+					     line->worker->script->options->nanoseconds));
 	text__char(line->out, ' ');
 }
 
@@ -146,13 +176,8 @@ static ALWAYS_INLINE void print_start(const struct line *line, const struct line
 		print_misc(line->out, start->record);
 	if (fields & F_TOD)
 		print_time_of_day(line, start->id.time);
-	if (fields & F_TIME) {
-		u64 time = start->id.time - min_u64(line->time_origin, start->id.time);
-
-		text__unsigned(line->out, time / NSEC_PER_SEC, 5);
-		print_fraction(line, time);
-		text__string(line->out, ": ");
-	}
+	if (fields & F_TIME)
+		print_time(line, start->id.time - min_u64(line->time_origin, start->id.time));
 }
 
 void line__start(const struct line *line, const struct line_start *start)
@@ -210,8 +235,8 @@ static void print_cgroup(const struct line *line)
 	const struct timeline *timeline = line->worker->script->recording->timeline;
 
 	text__char(line->out, ' ');
-	text__name(line->out,
-		   (timeline && line__value(line, COL_CGROUP) ? "" : NULL) ?: "unknown", 0);
+	text__name(line->out, (timeline && line__value(line, COL_CGROUP) ? "" : NULL) ?: "unknown",
+		   0);
 }
 
 static void print_page_size(const struct line *line, enum column column)
@@ -231,17 +256,17 @@ static ALWAYS_INLINE void print_access(const struct line *line)
 	if (fields & F_ADDR && line->format->addr_has_symbol)
 		line__addr(line);
 	else if (fields & F_ADDR)
-		text__hex(out, line__value(line, COL_ADDR), 16);
+		digits__append_hex(out, line__value(line, COL_ADDR), 16);
 	if (fields & F_DATA_SRC)
 		print_data_src(line);
 	if (fields & F_WEIGHT && line->format->is_timer)
 		text__name(out, "N/A", 16);
 	else if (fields & F_WEIGHT)
-		text__unsigned(out, line__value(line, COL_WEIGHT), 16);
+		digits__append_decimal(out, line__value(line, COL_WEIGHT), 16);
 	if (fields & F_INS_LAT)
-		text__unsigned(out, line__value(line, COL_WEIGHT2), 16);
+		digits__append_decimal(out, line__value(line, COL_WEIGHT2), 16);
 	if (fields & F_RETIRE_LAT)
-		text__unsigned(out, line__value(line, COL_WEIGHT3), 16);
+		digits__append_decimal(out, line__value(line, COL_WEIGHT3), 16);
 	if (fields & F_CGROUP)
 		print_cgroup(line);
 	if (fields >> FIRST_EXTRA_BIT)
@@ -270,7 +295,7 @@ static ALWAYS_INLINE void print_rest(const struct line *line)
 	if (fields & F_BPF_OUTPUT)
 		line__bpf_output(line);
 	if (fields & F_PHYS_ADDR)
-		text__hex(line->out, line__value(line, COL_PHYS_ADDR), 16);
+		digits__append_hex(line->out, line__value(line, COL_PHYS_ADDR), 16);
 	if (fields & F_DATA_PAGE_SIZE)
 		print_page_size(line, COL_DATA_PAGE_SIZE);
 	if (fields & F_CODE_PAGE_SIZE)
@@ -292,6 +317,7 @@ size_t line__fields(const struct line *line)
 	const struct line_format *format = line->format;
 	struct line_start start = {
 		.task = batch__task(line->batch, line->row),
+		.step = line__value(line, COL_STEP),
 		.id = { line__value(line, COL_PID), line__value(line, COL_TID),
 			line__value(line, COL_CPU), line__value(line, COL_TIME), 0 },
 		.record = batch__record(line->batch, line->row),
@@ -300,11 +326,12 @@ size_t line__fields(const struct line *line)
 
 	print_start(line, &start);
 	if (format->fields & F_PERIOD) {
-		text__unsigned(line->out, line__value(line, COL_PERIOD), 10);
+		digits__append_decimal(line->out, line__value(line, COL_PERIOD), 10);
 		text__char(line->out, ' ');
 	}
 	name_at = line->out->length;
-	text__append(line->out, format->name.data, format->name.length);
+	if (format->fields & F_EVENT)
+		text__append(line->out, format->name.data, format->name.length);
 	if (format->fields & F_FLAGS)
 		line__flags(line);
 	if (unlikely(format->is_branch_trace)) {

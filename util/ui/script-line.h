@@ -2,6 +2,7 @@
 /* What the parts of `script` share. */
 #pragma once
 
+#include "util/base/digits.h"
 #include "util/data/tracepoint-text.h"
 #include "util/pipeline/ordered.h"
 #include "util/ui/script.h"
@@ -77,6 +78,7 @@ const u8 *line__part(const struct line *line, enum sample_part part);
 /* What every line begins with, for a sample or another record. */
 struct line_start {
 	const struct task *task;
+	step_t step;
 	struct sample_id id;
 	const struct record *record; /* only for the field misc; may be NULL */
 };
@@ -94,6 +96,8 @@ void line__sample(struct line *line);
 void line__symbol(const struct line *line, struct location location, u64 address, bool with_offset);
 /* " (binary)", if the fields ask for it. */
 void line__binary(const struct line *line, struct location location, u64 address);
+/* Fetches the names of a batch's symbols side by side, so that no line waits for its own. */
+void script_worker__prefetch(const struct script_worker *worker, const struct batch *batch);
 void line__ip(const struct line *line);
 void line__addr(const struct line *line);
 void line__call_chain(const struct line *line);

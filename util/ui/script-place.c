@@ -10,7 +10,7 @@
 static void print_offset(struct text *out, u64 offset)
 {
 	text__string(out, "+0x");
-	text__hex(out, offset, 0);
+	digits__append_hex(out, offset, 0);
 }
 
 static u64 dso_address(struct location location, u64 address)
@@ -37,6 +37,13 @@ static ALWAYS_INLINE void print_symbol(const struct line *line, struct location 
 		print_offset(out, dso_address(location, address) - location.symbol->start);
 }
 
+void script_worker__prefetch(const struct script_worker *worker, const struct batch *batch)
+{
+	for (size_t i = 0; i < batch->count; i++)
+		text_cache__prefetch(&worker->names,
+				     (struct text_key){ { batch->column[COL_CODE_SYMBOL][i] } });
+}
+
 void line__symbol(const struct line *line, struct location location, u64 address, bool with_offset)
 {
 	print_symbol(line, location, address, with_offset);
@@ -48,6 +55,17 @@ static bool has_file_offset(struct location location)
 	enum dso_kind kind = location.mapping->dso->kind;
 
 	return !location.symbol || kind == DSO_FILE || kind == DSO_VDSO;
+}
+
+/* perf calls a module by its path if the file's header lists that, and else "[name]". */
+static const char *binary_name(const struct script *script, const struct dso *dso)
+{
+	if (script->options->kernel_path || (dso->kind != DSO_KERNEL && dso->kind != DSO_MODULE))
+		return dso->path;
+	vec__each(listed, &script->recording->env->build_ids)
+		if (dso->kind == DSO_MODULE && !strcmp(listed->path, dso->path))
+			return dso->path;
+	return dso->name;
 }
 
 void line__binary(const struct line *line, struct location location, u64 address)
@@ -65,7 +83,7 @@ void line__binary(const struct line *line, struct location location, u64 address
 	key = (struct text_key){ { (u64)location.mapping->dso } };
 	if (!text_cache__append(&line->worker->names, key, out)) {
 		text__string(out, " (");
-		text__name(out, location.mapping->dso->path, 0);
+		text__name(out, binary_name(line->worker->script, location.mapping->dso), 0);
 		text_cache__keep(&line->worker->names, key, out, start);
 	}
 	if (line->format->fields & F_DSOFF && has_file_offset(location))
@@ -80,7 +98,7 @@ static void print_source_line(const struct line *line, const struct source_line 
 	text__string(line->out, "\n  ");
 	text__name(line->out, in_full ? source->file : basename(source->file), 0);
 	text__char(line->out, ':');
-	text__unsigned(line->out, source->line, 0);
+	digits__append_decimal(line->out, source->line, 0);
 }
 
 static void print_source(const struct line *line, struct location location, u64 address)
@@ -103,7 +121,7 @@ static ALWAYS_INLINE void print_place(const struct line *line, struct location l
 {
 	fields_t fields = line->format->fields;
 
-	text__hex(line->out, address, 16);
+	digits__append_hex(line->out, address, 16);
 	if (fields & F_SYM) {
 		text__char(line->out, ' ');
 		print_symbol(line, location, address, fields & F_SYMOFF);
@@ -118,7 +136,7 @@ static void print_inlined(const struct line *line, struct location location, u64
 	fields_t fields = line->format->fields;
 	struct text *out = line->out;
 
-	text__hex(out, address, 16);
+	digits__append_hex(out, address, 16);
 	if (fields & F_SYM) {
 		text__char(out, ' ');
 		text__name(out, frame->name, 0);

@@ -125,11 +125,14 @@ static bool wants_record(void *context, const struct record *record)
 }
 
 /* The command shown is that of the thread that the record tells of, if not of its writer. */
-static const struct task *task_of(const struct line *line, const struct record *record,
-				  struct sample_id id)
+static struct line_start start_of(const struct line *line, const struct record *record)
 {
-	struct timeline *timeline = line->worker->script->recording->timeline;
-	struct moment after = { id.time, line__value(line, COL_POSITION) + 1 };
+	const struct recording *recording = line->worker->script->recording;
+	struct sample_id id = event_list__sample_id(recording->events, record);
+	struct line_start start = { .id = id, .record = record };
+	/* An exit is shown before it takes effect, and all else after. */
+	struct moment moment = { id.time, line__value(line, COL_POSITION) -
+						  (record->type == PERF_RECORD_EXIT) };
 
 	if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT) {
 		id.pid = RECORD_AS(fork, record)->pid;
@@ -140,7 +143,9 @@ static const struct task *task_of(const struct line *line, const struct record *
 		id.pid = RECORD_AS(comm, record)->pid;
 		id.tid = RECORD_AS(comm, record)->tid;
 	}
-	return timeline__task(timeline, id.pid, id.tid, timeline__step_at(timeline, after).step);
+	start.step = timeline__step_at(recording->timeline, moment).step;
+	start.task = timeline__task(recording->timeline, id.pid, id.tid, start.step);
+	return start;
 }
 
 static void print_record(struct line *line)
@@ -148,11 +153,11 @@ static void print_record(struct line *line)
 	const struct script *script = line->worker->script;
 	const struct record *record = batch__record(line->batch, line->row);
 	const struct event *event = event_list__of_record(script->recording->events, record);
-	struct sample_id id = event_list__sample_id(script->recording->events, record);
+	struct line_start start = start_of(line, record);
 
 	line->format = &script->formats[event ? event->index : 0];
 	if (record->type < PERF_RECORD_USER_TYPE_START)
-		line__start(line, &(struct line_start){ task_of(line, record, id), id, record });
+		line__start(line, &start);
 	text__string(line->out, "PERF_RECORD_");
 	text__string(line->out, record__type_name(record->type));
 	record__describe(record, script->recording->timeline, line->out);
@@ -172,6 +177,8 @@ static void print_batch(void *context, unsigned int worker, const struct batch *
 		script->extras[i].field->extract(&script->extras[i], worker, batch,
 						 &line.worker->extra_values[i]);
 
+	if (batch->filled & BIT(COL_CODE_SYMBOL))
+		script_worker__prefetch(line.worker, batch);
 	for (; line.row < batch->count; line.row++) {
 		if (options->relative_time || options->delta_time)
 			line.time_origin = options->delta_time && last_time ? last_time

@@ -36,6 +36,7 @@ struct script_options {
 	bool hide_call_graph;
 	bool no_inline;
 	bool full_source_path;
+	bool kernel_path;
 	bool nanoseconds;
 	bool relative_time;
 	bool delta_time;

@@ -5,7 +5,7 @@
 #include "util/base/table.h"
 #include "util/base/text.h"
 
-#define TEXT_CACHE_STRIDE 32
+#define TEXT_CACHE_STRIDE 64
 
 struct text_key {
 	u64 word[2];
@@ -29,12 +29,28 @@ struct text_cache {
 	struct text texts;
 };
 
-/* Appends the text for the key, if that is known. */
-static inline bool text_cache__append(const struct text_cache *cache, struct text_key key,
-				      struct text *out)
+static ALWAYS_INLINE const struct cached_text *text_cache__find(const struct text_cache *cache,
+								struct text_key key)
 {
-	const struct cached_text *entry = table__probe(
-		&cache->entries, key.word, ARRAY_SIZE(key.word), hash_words(key.word, 2));
+	return table__probe(&cache->entries, key.word, ARRAY_SIZE(key.word),
+			    hash_words(key.word, ARRAY_SIZE(key.word)));
+}
+
+static ALWAYS_INLINE void text_cache__prefetch(const struct text_cache *cache, struct text_key key)
+{
+	const struct cached_text *entry = text_cache__find(cache, key);
+
+	if (entry) {
+		__builtin_prefetch(cache->texts.data + entry->start);
+		__builtin_prefetch(cache->texts.data + entry->start + entry->length);
+	}
+}
+
+/* Appends the text for the key, if that is known. */
+static ALWAYS_INLINE bool text_cache__append(const struct text_cache *cache, struct text_key key,
+					     struct text *out)
+{
+	const struct cached_text *entry = text_cache__find(cache, key);
 	const char *from;
 	size_t length;
 	char *to;
