@@ -262,6 +262,11 @@ def test_missing_file_and_plain_directory(memperf):
     assert "directory with no file 'data'" in memperf.run("evlist", "-i", ".").stderr
 
 
+def test_no_temporary_space_is_a_message(memperf):
+    result = memperf.run("evlist", input=small().file_bytes(), text=False, env={"TMPDIR": "absent"})
+    assert result.returncode == 1 and b"temporary file in absent: No such" in result.stderr
+
+
 def test_a_fifo_in_a_directory_is_not_opened(memperf, tmp_path):
     containers.write_directory(small(), tmp_path / "perf.data", [])
     os.mkfifo(tmp_path / "perf.data" / "data.0")

@@ -13,6 +13,7 @@
 
 #define MAX_CPUS 65536
 #define MAX_NODES 4096
+#define MAX_PMUS 4096
 
 enum arch {
 	ARCH_OTHER,

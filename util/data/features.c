@@ -182,7 +182,7 @@ static void read_memory_topology(struct env *env, struct bytes section)
 
 static void read_pmu_mappings(struct env *env, struct bytes section)
 {
-	for (u32 left = bytes__count(&section, STRING_LEAST); left; left--) {
+	for (u32 left = min_u64(bytes__count(&section, STRING_LEAST), MAX_PMUS); left; left--) {
 		struct pmu_mapping pmu = { .type = bytes__u32(&section) };
 
 		pmu.name = take_string(env, &section);

@@ -113,32 +113,47 @@ int input__map(struct input *input, struct error *err)
 	return 0;
 }
 
-static int copy_rest(struct input *from, int to, struct error *err)
+static const char *temporary_folder(void)
 {
-	u8 *buffer = must_malloc(PIPE_SIZE);
-	ssize_t got;
+	return getenv("TMPDIR") ?: "/tmp";
+}
 
-	do
-		got = input__read_some(from, buffer, PIPE_SIZE, err);
-	while (got > 0 && !file__write_all(to, buffer, got));
-	free(buffer);
-	return got ? -1 : 0;
+static int fail_to_store(struct error *err)
+{
+	error__system(err, "cannot copy it to a temporary file in %s", temporary_folder());
+	return error__advise(err, "Set TMPDIR to a folder with room.");
+}
+
+int input__create_temporary(struct input *input, struct error *err)
+{
+	char *path = must_asprintf("%s/memperf-XXXXXX", temporary_folder());
+	int status;
+
+	*input = (struct input){ .fd = mkostemp(path, O_CLOEXEC) };
+	status = input->fd < 0 || unlink(path) ? fail_to_store(err) : 0;
+	free(path);
+	return status;
+}
+
+int input__append(struct input *input, const void *bytes, size_t size, struct error *err)
+{
+	if (file__write_all(input->fd, bytes, size) || fstat(input->fd, &input->status))
+		return fail_to_store(err);
+	return 0;
 }
 
 int input__spool(struct input *input, const void *start, size_t size, struct error *err)
 {
-	const char *folder = getenv("TMPDIR") ?: "/tmp";
-	char *path = must_asprintf("%s/memperf-XXXXXX", folder);
-	struct input copy = { .fd = mkostemp(path, O_CLOEXEC) };
-	bool failed = copy.fd < 0 || unlink(path) || file__write_all(copy.fd, start, size) ||
-		      copy_rest(input, copy.fd, err) || fstat(copy.fd, &copy.status);
+	u8 *buffer = must_malloc(PIPE_SIZE);
+	struct input pipe = *input;
+	ssize_t got = -1;
 
-	if (failed) {
-		error__system(err, "cannot copy it to a temporary file in %s", folder);
-		error__advise(err, "Set TMPDIR to a folder with room, or name the file with -i.");
+	if (!input__create_temporary(input, err) && !input__append(input, start, size, err)) {
+		do
+			got = input__read_some(&pipe, buffer, PIPE_SIZE, err);
+		while (got > 0 && !input__append(input, buffer, got, err));
 	}
-	free(path);
-	input__close(input);
-	*input = copy;
-	return failed ? -1 : 0;
+	input__close(&pipe);
+	free(buffer);
+	return got ? -1 : 0;
 }

@@ -30,5 +30,9 @@ ssize_t input__read_some(struct input *input, void *buffer, size_t size, struct 
 ssize_t input__read(struct input *input, void *buffer, size_t size, struct error *err);
 int input__map(struct input *input, struct error *err);
 void input__keep_only_map(struct input *input);
+
+/* An empty file with no name, to be filled and then mapped. */
+int input__create_temporary(struct input *input, struct error *err);
+int input__append(struct input *input, const void *bytes, size_t size, struct error *err);
 /* Turns a pipe into a temporary file that holds `start`, then the rest of the pipe. */
 int input__spool(struct input *input, const void *start, size_t size, struct error *err);

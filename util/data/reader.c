@@ -24,6 +24,7 @@
 struct part {
 	char *path;
 	struct input input;
+	struct input copy;	  /* in a directory, what came out of the stream */
 	struct file_section data; /* in a pipe, the size is as good as endless */
 };
 
@@ -51,7 +52,7 @@ static void add_shortfall(struct reader *reader, const char *what)
 
 static struct part *add_part(struct reader *reader, char *path)
 {
-	vec__push(&reader->parts, (struct part){ .path = path, .input.fd = -1 });
+	vec__push(&reader->parts, (struct part){ .path = path, .input.fd = -1, .copy.fd = -1 });
 	return &vec__last(&reader->parts);
 }
 
@@ -264,6 +265,7 @@ void reader__close(struct reader *reader)
 	stream__close(reader->stream);
 	vec__each(part, &reader->parts) {
 		input__close(&part->input);
+		input__close(&part->copy);
 		free(part->path);
 	}
 	vec__free(&reader->parts);
@@ -300,7 +302,25 @@ static void finish_part(struct reader *reader, struct part *part)
 	reader->stream = NULL;
 	/* A directory may have more files than we may keep open. */
 	input__keep_only_map(&part->input);
+	input__keep_only_map(&part->copy);
 	reader->current++;
+}
+
+/* A directory's files overlap in time, so all are needed at once. They may not fit in memory. */
+static int store_stream(struct stream *stream, struct input *copy, struct error *err)
+{
+	struct span span;
+	int status;
+
+	if (input__create_temporary(copy, err))
+		return -1;
+	while ((status = stream__next(stream, &span, err)) > 0) {
+		status = input__append(copy, span.data, span.size, err);
+		free((void *)span.data);
+		if (status)
+			return -1;
+	}
+	return status ?: input__map(copy, err);
 }
 
 static int next_span_of(struct reader *reader, struct part *part, struct span *span,
@@ -310,18 +330,23 @@ static int next_span_of(struct reader *reader, struct part *part, struct span *s
 
 	if (part->input.fd < 0 && open_data_file(reader, part, err))
 		return -1;
-	if (reader->stream) {
+	if (reader->stream && reader__is_one_stream(reader)) {
 		status = stream__next(reader->stream, span, err);
-	} else {
-		*span = (struct span){ part->input.map + part->data.offset, part->data.size,
-				       reader->position, true };
-		status = span->size > 0;
+		if (!status)
+			finish_part(reader, part);
+		return status;
 	}
-	if (status > 0)
-		reader->position += span->size;
-	if (!status || !reader->stream)
-		finish_part(reader, part);
-	return status;
+	*span = (struct span){ part->input.map + part->data.offset, part->data.size,
+			       reader->position, true };
+	if (reader->stream) {
+		if (store_stream(reader->stream, &part->copy, err))
+			return -1;
+		span->data = part->copy.map;
+		span->size = part->copy.status.st_size;
+	}
+	reader->position += span->size;
+	finish_part(reader, part);
+	return span->size > 0;
 }
 
 int reader__next_span(struct reader *reader, struct span *span, struct error *err)
