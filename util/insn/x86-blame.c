@@ -13,6 +13,8 @@
 #define LOWEST_ADDRESS 4096
 #define HIGHEST_ADDRESS (BIT(56) - 1)
 
+#define MOST_STEPS_TO_BRANCH 8
+
 /* The instructions that may have run last. */
 struct suspects {
 	u32 nr_accesses;
@@ -39,14 +41,39 @@ static void add_suspect(struct suspects *suspects, const struct x86_code *code, 
 	}
 }
 
-static bool may_have_gone(const struct x86_state *state, const struct x86_insn *insn, bool taken)
+/* The one instruction that leads to this one, or X86_NOWHERE. */
+static u32 sole_predecessor(const struct x86_code *code, u32 index)
 {
-	struct x86_value holds;
+	const struct x86_node *node = &code->nodes.at[index];
 
-	if (insn->operation != X86_BRANCH)
-		return true;
-	holds = x86_state__test(state, insn->condition);
-	return holds.doubt || holds.bits == taken;
+	if (node->first_jumper == X86_NOWHERE)
+		return node->fallen_into ? index - 1 : X86_NOWHERE;
+	if (node->fallen_into || code->nodes.at[node->first_jumper].next_jumper != X86_NOWHERE)
+		return X86_NOWHERE;
+	return node->first_jumper;
+}
+
+/* Whether the flags agree with the branches on the way, back to where they were last set. */
+static bool may_have_come_from(const struct x86_trace *trace, const struct x86_state *state,
+			       u32 from)
+{
+	u32 to = trace->sampled;
+
+	for (size_t steps = 0; steps < MOST_STEPS_TO_BRANCH && from != X86_NOWHERE; steps++) {
+		const struct x86_node *node = &trace->code->nodes.at[from];
+
+		if (node->insn.flags_written)
+			break;
+		if (node->insn.operation == X86_BRANCH && node->target != from + 1) {
+			struct x86_value taken = x86_state__test(state, node->insn.condition);
+
+			if (!taken.doubt && taken.bits != (to == node->target))
+				return false;
+		}
+		to = from;
+		from = sole_predecessor(trace->code, from);
+	}
+	return true;
 }
 
 /* A switch that jumped here has left the address in its register. */
@@ -63,10 +90,10 @@ static struct suspects find_suspects(const struct x86_trace *trace, const struct
 	const struct x86_node *nodes = trace->code->nodes.at, *sampled = &nodes[trace->sampled];
 	struct suspects suspects = { 0 };
 
-	if (sampled->fallen_into && may_have_gone(state, &sampled[-1].insn, false))
+	if (sampled->fallen_into && may_have_come_from(trace, state, trace->sampled - 1))
 		add_suspect(&suspects, trace->code, trace->sampled - 1);
 	for (u32 i = sampled->first_jumper; i != X86_NOWHERE; i = nodes[i].next_jumper)
-		if (may_have_gone(state, &nodes[i].insn, true))
+		if (may_have_come_from(trace, state, i))
 			add_suspect(&suspects, trace->code, i);
 	if (!trace->sampled || is_in_jump_register(trace)) {
 		suspects.nr_others++;
