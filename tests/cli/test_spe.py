@@ -252,3 +252,13 @@ def test_cuts_pipes_and_jobs_change_nothing(memperf, tmp_path):
     whole = read(len(stream), 1)
     assert whole.count("/example/prog") == 2 * (count // 97)
     assert whole == read(len(stream), 3) == read(200, 2) == read(5000, 2, pipe=True)
+
+
+def test_breakdown_columns(memperf):
+    """perf crashes on these."""
+    command = ["mem", "report", "--itrace=M", "-F", "op,cache,mem,sample", "-s", "dso"]
+    text = memperf(*command, "-i", CASES / "spe-no-data-source.data")
+    assert ["#", "Load", "L3", "Other", "RAM", "Other"] in [
+        r.split()[:6] for r in text.splitlines()
+    ]
+    assert rows(text) == ["100.0% 50.0% 50.0% 50.0% 50.0% 2 prog"]
