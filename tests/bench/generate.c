@@ -240,8 +240,9 @@ static int write_buffer(struct generator *generator, u32 cpu, struct error *err)
 static struct context pick_thread(struct generator *generator, u32 cpu, u64 first_process)
 {
 	u64 pick = traffic__random(&generator->traffic);
-	u32 pid = FIRST_PID + THREADS_PER_PROCESS * (first_process + pick % (generator->nr_started -
-									     first_process));
+	u32 pid = FIRST_PID +
+		  THREADS_PER_PROCESS * (first_process +
+					 pick % max_u64(generator->nr_started - first_process, 1));
 
 	return (struct context){ pid, pid + (pick >> 32) % THREADS_PER_PROCESS, cpu, 0 };
 }

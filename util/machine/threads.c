@@ -259,9 +259,11 @@ void threads__fork(struct threads *threads, struct thread_id child, struct threa
 void threads__exit(struct threads *threads, struct thread_id id, step_t step)
 {
 	const struct history *history = find_history(threads, id.tid);
+	struct thread *thread = history ? vec__last(&history->turns).task->thread : NULL;
 
-	if (history)
-		vec__last(&history->turns).task->thread->exited = step;
+	/* Old kernels say it twice. */
+	if (thread)
+		thread->exited = min_u64(thread->exited, step);
 }
 
 void threads__map(struct threads *threads, struct thread_id id, struct mapping *mapping)

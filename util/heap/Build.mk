@@ -1,0 +1,12 @@
+HEAP_LIBRARY := $(O)/libmemperf-heap.so
+HEAP_SOURCES := $(wildcard util/heap/preload/*.c)
+
+all: $(HEAP_LIBRARY)
+
+# Never sanitized, as it runs in other programs. It has an unwinder of its own because the shared
+# one allocates under a lock. -fno-builtin keeps calloc from being "optimised" into a call of itself.
+$(HEAP_LIBRARY): $(HEAP_SOURCES) util/heap/preload/preload.h util/heap/log.h
+	$(call SAY,LINK)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(SOURCE_FLAGS) $(filter-out -fsanitize%,$(CFLAGS)) -fPIC -fvisibility=hidden -fno-builtin-malloc \
+		-fno-builtin-calloc -fno-plt -shared -static-libgcc -Wl,-z,now $(HEAP_SOURCES) -o $@

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The C allocation functions. Each calls the next one of its name, whichever allocator that is. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "util/heap/preload/preload.h"
+
+static struct {
+	typeof(malloc) *malloc;
+	typeof(calloc) *calloc;
+	typeof(realloc) *realloc;
+	typeof(free) *free;
+	typeof(memalign) *memalign;
+	typeof(aligned_alloc) *aligned_alloc;
+	typeof(posix_memalign) *posix_memalign;
+	typeof(valloc) *valloc;
+	typeof(pvalloc) *pvalloc;
+	typeof(mmap) *mmap;
+	typeof(mremap) *mremap;
+	typeof(munmap) *munmap;
+	typeof(pthread_create) *pthread_create;
+} next;
+
+static enum {
+	UNSTARTED,
+	FINDING,
+	STARTED
+} phase;
+
+#define FIND_NEXT(name) (next.name = dlsym(RTLD_NEXT, #name))
+
+/* The first call comes before the program has a second thread, as starting one goes through us. */
+static NOINLINE bool start(void)
+{
+	int saved_errno = errno;
+
+	if (phase == FINDING)
+		return false;
+	phase = FINDING;
+	FIND_NEXT(malloc);
+	FIND_NEXT(calloc);
+	FIND_NEXT(realloc);
+	FIND_NEXT(free);
+	FIND_NEXT(memalign);
+	FIND_NEXT(aligned_alloc);
+	FIND_NEXT(posix_memalign);
+	FIND_NEXT(valloc);
+	FIND_NEXT(pvalloc);
+	FIND_NEXT(mmap);
+	FIND_NEXT(mremap);
+	FIND_NEXT(munmap);
+	FIND_NEXT(pthread_create);
+	phase = STARTED;
+
+	operators__find_next();
+	callers__note_main_stack();
+	block__open_log();
+	errno = saved_errno;
+	return true;
+}
+
+/* An older dlsym() calls calloc(), and does without if that fails. */
+static inline bool is_ready(void)
+{
+	return likely(phase == STARTED) || start();
+}
+
+bool interpose__start(void)
+{
+	return is_ready();
+}
+
+/* This leaves a mark in the log only if the program's malloc is ours, which the recorder checks. */
+__attribute__((constructor)) static void announce(void)
+{
+	void *volatile memory = malloc(1);
+
+	free(memory);
+}
+
+/* The body of a function that returns new memory. */
+#define ALLOCATE(size, next_call)                                            \
+	({                                                                   \
+		bool ready = is_ready();                                     \
+		TRACED is_traced = trace__enter();                           \
+		void *memory = ready ? (next_call) : NULL;                   \
+                                                                             \
+		if (is_traced)                                               \
+			trace__birth(LOG_ALLOCATE, memory, size, THIS_CALL); \
+		memory;                                                      \
+	})
+
+EXPORTED void *malloc(size_t size)
+{
+	return ALLOCATE(size, next.malloc(size));
+}
+
+EXPORTED void *calloc(size_t nmemb, size_t size)
+{
+	return ALLOCATE(nmemb * size, next.calloc(nmemb, size));
+}
+
+EXPORTED void *memalign(size_t alignment, size_t size)
+{
+	return ALLOCATE(size, next.memalign(alignment, size));
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t size)
+{
+	return ALLOCATE(size, next.aligned_alloc(alignment, size));
+}
+
+EXPORTED void *valloc(size_t size)
+{
+	return ALLOCATE(size, next.valloc(size));
+}
+
+EXPORTED void *pvalloc(size_t size)
+{
+	return ALLOCATE(size, next.pvalloc(size));
+}
+
+EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size)
+{
+	int error = ENOMEM;
+
+	ALLOCATE(size, (error = next.posix_memalign(memptr, alignment, size)) ? NULL : *memptr);
+	return error;
+}
+
+/* glibc's reallocarray() comes here. */
+EXPORTED void *realloc(void *ptr, size_t size)
+{
+	bool ready = is_ready();
+	TRACED is_traced = trace__enter();
+	u64 ticks = is_traced && ptr ? log__ticks() : 0;
+	void *memory = ready ? next.realloc(ptr, size) : NULL;
+
+	if (is_traced && (memory || !size)) {
+		trace__death(LOG_FREE, ptr, 0, ticks);
+		trace__birth(LOG_ALLOCATE, memory, size, THIS_CALL);
+	}
+	return memory;
+}
+
+EXPORTED void free(void *ptr)
+{
+	if (ptr && is_ready()) {
+		TRACED is_traced = trace__enter();
+
+		if (is_traced)
+			trace__death(LOG_FREE, ptr, 0, log__ticks());
+		next.free(ptr);
+	}
+}
+
+static ALWAYS_INLINE void *map(void *addr, size_t len, int prot, int flags, int fd, off_t offset,
+			       struct call call)
+{
+	bool ready = is_ready();
+	TRACED is_traced = !self.is_in_new && trace__enter();
+	void *memory = ready ? next.mmap(addr, len, prot, flags, fd, offset)
+			     : (void *)syscall(SYS_mmap, addr, len, prot, flags, fd, offset);
+
+	if (!is_traced || memory == MAP_FAILED)
+		return memory;
+	/* A file keeps its own name. */
+	if (flags & MAP_ANONYMOUS)
+		trace__birth(LOG_MAP, memory, len, call);
+	else if (flags & MAP_FIXED)
+		trace__death(LOG_UNMAP, memory, len, log__ticks());
+	return memory;
+}
+
+EXPORTED void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
+{
+	return map(addr, len, prot, flags, fd, offset, THIS_CALL);
+}
+
+EXPORTED void *mmap64(void *addr, size_t len, int prot, int flags, int fd, off64_t offset)
+{
+	return map(addr, len, prot, flags, fd, offset, THIS_CALL);
+}
+
+EXPORTED void *mremap(void *addr, size_t old_len, size_t new_len, int flags, ...)
+{
+	bool ready = is_ready();
+	TRACED is_traced = trace__enter();
+	u64 ticks = log__ticks();
+	void *wanted = NULL, *memory;
+	va_list more;
+
+	va_start(more, flags);
+	if (flags & (MREMAP_FIXED | MREMAP_DONTUNMAP))
+		wanted = va_arg(more, void *);
+	va_end(more);
+	memory = ready ? next.mremap(addr, old_len, new_len, flags, wanted) : MAP_FAILED;
+	if (is_traced && memory != MAP_FAILED) {
+		trace__death(LOG_UNMAP, addr, old_len, ticks);
+		trace__birth(LOG_MAP, memory, new_len, THIS_CALL);
+	}
+	return memory;
+}
+
+EXPORTED int munmap(void *addr, size_t len)
+{
+	bool ready = is_ready();
+	TRACED is_traced = !self.is_in_new && trace__enter();
+	u64 ticks = log__ticks();
+	int status = ready ? next.munmap(addr, len) : (int)syscall(SYS_munmap, addr, len);
+
+	if (is_traced && !status)
+		trace__death(LOG_UNMAP, addr, len, ticks);
+	return status;
+}
+
+struct thread_start {
+	void *(*routine)(void *argument);
+	void *argument;
+};
+
+/* Asking for the stack later could deadlock: pthread_getattr_np() allocates under a lock. */
+static void *note_stack_and_run(void *argument)
+{
+	struct thread_start start = *(struct thread_start *)argument;
+	pthread_attr_t attributes;
+	size_t size;
+	void *low;
+
+	self.is_inside = true;
+	next.free(argument);
+	if (!pthread_getattr_np(pthread_self(), &attributes)) {
+		pthread_attr_getstack(&attributes, &low, &size);
+		pthread_attr_destroy(&attributes);
+		self.stack_low = (uintptr_t)low;
+		self.stack_high = self.stack_low + size;
+	}
+	self.is_inside = false;
+	return start.routine(start.argument);
+}
+
+EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
+			    void *(*routine)(void *argument), void *arg)
+{
+	/* An allocator's own threads start from inside it, where it may not be called again. */
+	bool is_the_programs = is_ready() && is_tracing && !self.is_inside && !self.is_in_new;
+	struct thread_start *start = NULL;
+	int error;
+
+	if (is_the_programs) {
+		self.is_inside = true;
+		start = next.malloc(sizeof(*start));
+		self.is_inside = false;
+	}
+	if (!start)
+		return next.pthread_create(thread, attr, routine, arg);
+	*start = (struct thread_start){ routine, arg };
+	error = next.pthread_create(thread, attr, note_stack_and_run, start);
+	if (error)
+		next.free(start);
+	return error;
+}
