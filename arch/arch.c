@@ -1,20 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/arch.h"
 
-static const struct {
-	const char *prefix;
-	const struct arch_hooks *hooks;
-} architectures[] = {
-	{ "x86", &x86_hooks },	     { "aarch64", &arm64_hooks },   { "arm64", &arm64_hooks },
-	{ "ppc64", &powerpc_hooks }, { "powerpc", &powerpc_hooks },
-};
-
-const struct arch_hooks *arch__hooks(const char *machine)
+const struct arch_hooks *arch__hooks(enum arch arch)
 {
 	static const struct arch_hooks none;
+	static const struct arch_hooks *const hooks[] = {
+		[ARCH_X86_64] = &x86_hooks,
+		[ARCH_ARM64] = &arm64_hooks,
+		[ARCH_PPC64] = &powerpc_hooks,
+	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(architectures); i++)
-		if (starts_with(machine, architectures[i].prefix))
-			return architectures[i].hooks;
-	return &none;
+	return arch < ARRAY_SIZE(hooks) && hooks[arch] ? hooks[arch] : &none;
 }

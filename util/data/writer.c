@@ -8,6 +8,7 @@
  */
 #include "util/data/writer.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -15,6 +16,7 @@
 #include <zstd.h>
 
 #include "util/base/file.h"
+#include "util/base/words.h"
 #include "util/data/writer-encode.h"
 
 /* What one compressed record holds. It fits even if it does not shrink. */
@@ -46,12 +48,18 @@ struct writer {
 static int open_output(struct writer *writer)
 {
 	struct stat status;
+	bool exists = !stat(writer->path, &status);
 
 	writer->is_stream = true;
-	if (!strcmp(writer->path, "-"))
+	if (path_is_stdout(writer->path))
 		return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	if (!stat(writer->path, &status) && !S_ISREG(status.st_mode))
+	if (exists && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode)))
 		return open(writer->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	/* Publishing would replace the device, or the link to another standard stream. */
+	if (exists && (!S_ISREG(status.st_mode) || starts_with(writer->path, "/dev/std"))) {
+		errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+		return -1;
+	}
 	writer->is_stream = false;
 	writer->temporary = must_asprintf("%s.XXXXXX", writer->path);
 	return mkostemp(writer->temporary, O_CLOEXEC);
@@ -111,7 +119,7 @@ static int fail_to_write(struct writer *writer, struct error *err)
 {
 	writer->ran_out = true;
 	return error__system(err, "cannot write %s",
-			     strcmp(writer->path, "-") ? writer->path : "the standard output");
+			     path_is_stdout(writer->path) ? "the standard output" : writer->path);
 }
 
 static int write_bytes(struct writer *writer, const void *bytes, size_t size, struct error *err)

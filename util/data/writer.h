@@ -14,9 +14,14 @@
 
 struct writer;
 
+static inline bool path_is_stdout(const char *path)
+{
+	return !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+}
+
 /*
- * "-" is the standard output; that, a FIFO and a device get the stream format. A file has mode
- * 0600, and a temporary name until it is published. `zstd_level` is 0 for no compression.
+ * "-" is the standard output; that, a FIFO and a character device get the stream format. A file has
+ * mode 0600, and a temporary name until it is published. `zstd_level` is 0 for no compression.
  */
 struct writer *writer__new(const char *path, int zstd_level, struct error *err);
 /* Removes a file that was never published. */

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "util/base/file.h"
 #include "util/pmu/pmu.h"
@@ -165,8 +166,9 @@ static int read_online_cpus(struct host *host, struct error *err)
 	ranges_t ranges = { 0 };
 	int status;
 
+	/* A sandbox may have no sysfs. */
 	if (!list)
-		return error__system(err, "cannot read %s/devices/system/cpu/online", host->sysfs);
+		list = must_asprintf("0-%ld", sysconf(_SC_NPROCESSORS_ONLN) - 1);
 	status = ranges__parse(&ranges, list, err);
 	vec__each(range, &ranges)
 		for (u64 cpu = range->first; cpu <= range->last && cpu < MAX_CPUS; cpu++)
@@ -190,7 +192,7 @@ static void identify(struct host *host)
 	major = strtoul(system.release, &rest, 10);
 	host->kernel_version = kernel_version(major, *rest ? strtoul(rest + 1, NULL, 10) : 0);
 	host->arch_name = must_strdup(getenv("MEMPERF_ARCH") ?: system.machine);
-	host->hooks = arch__hooks(host->arch_name);
+	host->hooks = arch__hooks(arch__from_name(host->arch_name));
 	if (cpuid)
 		host->cpuid = must_strdup(cpuid);
 	else if (host->hooks->cpuid)

@@ -25,8 +25,8 @@ struct arch_hooks {
 	bool has_timer_sampler;
 };
 
-/* Defined in arch/. `machine` is as uname -m gives it. Never NULL. */
-const struct arch_hooks *arch__hooks(const char *machine);
+/* Defined in arch/. Never NULL. */
+const struct arch_hooks *arch__hooks(enum arch arch);
 
 struct host {
 	const char *sysfs;

@@ -26,9 +26,13 @@ static struct perf_cpu_map *cpu_map_of(const cpus_t *cpus)
 	return map;
 }
 
-static bool lower_precision(struct planned_event *event, struct perf_event_attr *attr, int code)
+static bool lower_precision(const struct event_spec *spec, struct perf_event_attr *attr, int code)
 {
-	if (!event->spec.precise_max || !attr->precise_ip || (code != EOPNOTSUPP && code != EINVAL))
+	/* An event that is not precise at all has no data address. */
+	u64 lowest = attr->sample_type & PERF_SAMPLE_ADDR && attr->type != PERF_TYPE_HARDWARE;
+
+	if (!spec->precise_max || attr->precise_ip <= lowest ||
+	    (code != EOPNOTSUPP && code != EINVAL))
 		return false;
 	attr->precise_ip--;
 	return true;
@@ -48,7 +52,7 @@ static int open_event(struct counters *counters, struct planned_event *event, pi
 	evsel__set_leader(evsel, *(&vec__last(&counters->evsels) - event->spec.place_in_group));
 	do
 		code = -perf_evsel__open(evsel, cpus, thread);
-	while (lower_precision(event, perf_evsel__attr(evsel), code));
+	while (lower_precision(&event->spec, perf_evsel__attr(evsel), code));
 	perf_cpu_map__put(cpus);
 	perf_thread_map__put(thread);
 	if (code)

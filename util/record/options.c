@@ -11,7 +11,7 @@
 #define AT(member) offsetof(struct record_options, member)
 
 static const char lacking[] =
-	"-b --branch-any -j --branch-filter -G --cgroup -I --intr-regs --user-regs -n --no-samples "
+	"-f --force -b --branch-any -j --branch-filter -G --cgroup -I --intr-regs --user-regs -n --no-samples "
 	"-r --realtime -S --snapshot -s --stat -u --uid --affinity --aio --all-cgroups "
 	"--aux-sample --buildid-mmap --control --data-mmap --debuginfod --exclude-perf --filter "
 	"--kcore --kernel-callchains --user-callchains --latency --mmap-flush --namespaces "
@@ -65,7 +65,7 @@ static int parse_max_size(void *target, const char *argument, struct error *err)
 
 static int parse_ring_size(u64 *size, const char *word, struct error *err)
 {
-	u64 page = sysconf(_SC_PAGESIZE), wanted;
+	u64 page = sysconf(_SC_PAGESIZE), wanted = 0;
 
 	if (!*word)
 		return 0;

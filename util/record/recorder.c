@@ -41,11 +41,6 @@ struct recorder {
 	struct text staged;
 };
 
-static bool writes_to_stdout(const struct record_options *options)
-{
-	return !strcmp(options->output, "-");
-}
-
 static const struct planned_event *tracker_of(const struct recorder *recorder)
 {
 	return &recorder->plan->events.at[recorder->plan->tracker];
@@ -151,11 +146,10 @@ static int start(struct recorder *recorder, struct error *err)
 	const struct record_options *options = recorder->options;
 	bool follows_command = recorder->plan->target == TARGET_COMMAND;
 
-	if (workload__prepare(&recorder->workload, options->command, writes_to_stdout(options),
-			      err))
+	if (workload__prepare(&recorder->workload, options->command,
+			      path_is_stdout(options->output), err))
 		return -1;
-	recorder->writer = writer__new(options->output, options->zstd_level, err);
-	if (!recorder->writer || open_events(recorder, err) || begin_file(recorder, err))
+	if (open_events(recorder, err) || begin_file(recorder, err))
 		return -1;
 	if (!follows_command)
 		counters__enable(&recorder->counters, tracker_of(recorder));
@@ -280,7 +274,7 @@ static int record(struct recorder *recorder, struct error *err)
 	if (recorder->binaries && !recorder->options->no_cache && !status)
 		binaries__cache(recorder->binaries);
 	if (status)
-		return writes_to_stdout(recorder->options)
+		return path_is_stdout(recorder->options->output)
 			       ? -1
 			       : error__advise(
 					 err, "The recording ends there; what fitted can be read.");
@@ -292,7 +286,13 @@ static int record(struct recorder *recorder, struct error *err)
 static int run_plan(struct plan *plan, struct error *err)
 {
 	struct recorder recorder = { .options = plan->options, .plan = plan };
-	int status = start(&recorder, err) ?: record(&recorder, err);
+	int status;
+
+	/* Opening a FIFO may block, so it comes before the signals are taken. */
+	recorder.writer = writer__new(plan->options->output, plan->options->zstd_level, err);
+	if (!recorder.writer)
+		return -1;
+	status = start(&recorder, err) ?: record(&recorder, err);
 
 	writer__free(recorder.writer);
 	rings__unmap(&recorder.rings);
@@ -328,7 +328,7 @@ static int run_on_host(const struct host *host, const struct record_options *opt
 
 	if (strings__contain(&options->memory.tags, "list"))
 		return list_memory_events(host, options, err);
-	if (writes_to_stdout(options) && isatty(STDOUT_FILENO) && !options->dry_run)
+	if (path_is_stdout(options->output) && isatty(STDOUT_FILENO) && !options->dry_run)
 		return error__usage(err, "-o - would write the recording to the terminal");
 	status = plan__make(&plan, host, options, err);
 	if (!status)

@@ -43,7 +43,8 @@ static void assign_counters(struct rings *rings, const struct counters *counters
 		}
 		ring = &rings->all.at[key->place - 1];
 		vec__push(&ring->counters, counter);
-		if (planned_event__is_trace(counter->event)) {
+		if (planned_event__is_trace(counter->event) &&
+		    !planned_event__is_trace(owner_of(ring)->event)) {
 			vec__last(&ring->counters) = owner_of(ring);
 			ring->counters.at[0] = counter;
 		}
@@ -130,6 +131,12 @@ static int redirect_counters(const struct ring *ring, struct error *err)
 	return 0;
 }
 
+/* Samples with registers, as the timer sampler's are, fill a ring several times faster. */
+static u64 default_data_size(const struct planned_event *event)
+{
+	return DEFAULT_DATA_SIZE * (event->spec.attr.sample_type & PERF_SAMPLE_REGS_USER ? 2 : 1);
+}
+
 int rings__map(struct rings *rings, const struct counters *counters, struct ring_sizes wanted,
 	       struct error *err)
 {
@@ -137,7 +144,7 @@ int rings__map(struct rings *rings, const struct counters *counters, struct ring
 	int code;
 
 	assign_counters(rings, counters);
-	rings->sizes.data = wanted.data ?: DEFAULT_DATA_SIZE;
+	rings->sizes.data = wanted.data ?: default_data_size(counters->all.at->event);
 	vec__each(ring, &rings->all)
 		if (planned_event__is_trace(owner_of(ring)->event))
 			rings->sizes.aux = max_u64(wanted.aux ?: DEFAULT_AUX_SIZE, least_aux);
@@ -148,8 +155,8 @@ int rings__map(struct rings *rings, const struct counters *counters, struct ring
 		if ((code != EPERM && code != ENOMEM) || !shrink(&rings->sizes))
 			return diagnose_mapping(code, err);
 	if (rings->sizes.data < wanted.data || (rings->sizes.aux && rings->sizes.aux < wanted.aux))
-		notice("the rings were cut to -m %luK,%luK to fit the locked-memory limit (ulimit -l)",
-		       rings->sizes.data / KIB, rings->sizes.aux / KIB);
+		notice("the rings were cut to %luK each to fit the locked-memory limit (ulimit -l)",
+		       (rings->sizes.data + rings->sizes.aux) / KIB);
 	vec__each(ring, &rings->all)
 		if (redirect_counters(ring, err))
 			return -1;
@@ -220,7 +227,7 @@ static int write_trace(const struct rings *rings, const struct ring *ring, u64 t
 		.offset = tail,
 		.reference = writer__size(writer),
 		.idx = ring - rings->all.at,
-		.tid = owner->cpu < 0 ? owner->tid : -1,
+		.tid = owner->tid, /* readers fall back on it until the first context switch */
 		.cpu = owner->cpu,
 	};
 
