@@ -35,6 +35,12 @@ bool record__is_plausible(const struct record *record);
  */
 u64 record__extent(const struct record *record);
 
+static inline bool record__has_payload(const struct record *record)
+{
+	return record->type == PERF_RECORD_AUXTRACE ||
+	       record->type == PERF_RECORD_HEADER_TRACING_DATA;
+}
+
 /* How many bytes a string at `member` may have before the record ends. It may lack its NUL. */
 static inline size_t record__room_from(const struct record *record, const void *member)
 {

@@ -30,6 +30,11 @@ struct arrival {
 	step_t step; /* the highest among the records up to this one that have been applied */
 };
 
+struct cgroup {
+	u64 id;
+	const char *path;
+};
+
 struct timeline {
 	const struct event_list *events;
 	struct dso_table *dsos;
@@ -44,6 +49,7 @@ struct timeline {
 	struct schedule schedule;
 	struct heap *heap;
 	struct arena mappings;
+	struct table cgroups;
 };
 
 struct timeline *timeline__new(const struct event_list *events, struct dso_table *dsos)
@@ -57,6 +63,7 @@ struct timeline *timeline__new(const struct event_list *events, struct dso_table
 			timeline->has_time = true;
 	timeline->threads = threads__new();
 	timeline->heap = heap__new();
+	timeline->cgroups = TABLE_OF(struct cgroup, 1);
 	timeline->kernel = address_space__new(NULL);
 	return timeline;
 }
@@ -73,6 +80,7 @@ void timeline__free(struct timeline *timeline)
 	heap__free(timeline->heap);
 	schedule__free(&timeline->schedule);
 	arena__free(&timeline->mappings);
+	table__free(&timeline->cgroups);
 	free(timeline);
 }
 
@@ -86,7 +94,7 @@ bool timeline__wants(u32 type)
 {
 	return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 ||
 	       type == PERF_RECORD_KSYMBOL || type == PERF_RECORD_COMM ||
-	       type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT ||
+	       type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT || type == PERF_RECORD_CGROUP ||
 	       type == PERF_RECORD_HEADER_EVENT_TYPE || is_switch(type);
 }
 
@@ -127,6 +135,23 @@ static bool parse_change(struct timeline *timeline, const struct record *record,
 	}
 }
 
+static void add_cgroup(struct timeline *timeline, const struct record *record)
+{
+	const char *path = RECORD_AS(cgroup, record)->path;
+	struct cgroup *cgroup = table__get(&timeline->cgroups, &(u64){ load_u64(record + 1) });
+
+	if (!cgroup->path)
+		cgroup->path =
+			threads__name(timeline->threads, path, record__room_from(record, path));
+}
+
+const char *timeline__cgroup(const struct timeline *timeline, u64 id)
+{
+	const struct cgroup *cgroup = table__find(&timeline->cgroups, &id);
+
+	return cgroup ? cgroup->path : NULL;
+}
+
 void timeline__add(struct timeline *timeline, const struct record *record, u64 position)
 {
 	struct change change = { .arrival = timeline->arrivals.count };
@@ -140,6 +165,8 @@ void timeline__add(struct timeline *timeline, const struct record *record, u64 p
 	id = event_list__sample_id(timeline->events, record);
 	if (is_switch(record->type)) {
 		schedule__add(&timeline->schedule, record, id);
+	} else if (record->type == PERF_RECORD_CGROUP) {
+		add_cgroup(timeline, record);
 	} else if (parse_change(timeline, record, &change)) {
 		change.time = id.time == UINT64_MAX ? 0 : id.time;
 		vec__push(&timeline->waiting, change);

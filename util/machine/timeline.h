@@ -45,6 +45,8 @@ u64 timeline__time_of(const struct timeline *timeline, step_t step);
 
 /* Never NULL: a thread that no record told of is made up. `pid` may be -1 if unknown. */
 const struct task *timeline__task(struct timeline *timeline, s32 pid, s32 tid, step_t step);
+/* The path of a cgroup, or NULL if no record gave it. */
+const char *timeline__cgroup(const struct timeline *timeline, u64 id);
 const struct address_space *timeline__kernel(const struct timeline *timeline);
 
 /* The memory that a process had at a time; see struct task. */

@@ -2,8 +2,8 @@
 /*
  * Where a record starts is known only from the one before, which would make the index serial. So
  * workers guess: each takes a slice of the span, and walks from the first place in it that looks
- * like a record. A guess is kept only if the walk before it ended at that very place. Otherwise,
- * as inside a trace, the slice is walked again from there. The result is that of one serial walk.
+ * like a record. A guess is kept only if the walk before it ended at that very place. Otherwise
+ * the slice is walked again from there. The result is that of one serial walk.
  */
 #include "util/pipeline/index.h"
 
@@ -83,6 +83,12 @@ static void take_finding(struct index *index, const struct span *span,
 	if (record->type == PERF_RECORD_FINISHED_ROUND) {
 		index->round_ends[0] = index->round_ends[1];
 		index->round_ends[1] = position + record->size;
+	} else if (index->keeps_payloads && record__has_payload(record)) {
+		vec__push(&index->chunks,
+			  (struct chunk){ .source = index->plain,
+					  .data = span->data + finding->offset,
+					  .position = position,
+					  .size = min_u64(finding->extent, UINT32_MAX) });
 	} else if (record->type == PERF_RECORD_AUXTRACE && index->trace) {
 		index->trace->add_buffer(index->trace,
 					 (const struct record *)(span->data + finding->offset),
@@ -143,7 +149,9 @@ static size_t run_wave(struct index *index, struct wave *wave, size_t most_slice
 
 void index__add_span(struct index *index, const struct span *span)
 {
-	size_t most_slices = SLICES_PER_WORKER * pool__workers(index->pool);
+	/* A recording with a trace is mostly payloads, which one walk hops over. */
+	size_t most_slices =
+		index->env->auxtrace_info ? 1 : SLICES_PER_WORKER * pool__workers(index->pool);
 	struct wave wave = {
 		.terrain = terrain__of(span, index->recording->events),
 		.slice_size = span->mapped ? MAPPED_SLICE_SIZE : STREAM_SLICE_SIZE,
@@ -169,8 +177,8 @@ static int compare_positions(const void *a, const void *b)
 
 void index__cut_trace(struct index *index, bool is_last)
 {
-	if (!index->trace)
-		return;
-	index->trace->cut(index->trace, index->pool, is_last, &index->chunks);
-	vec__sort(&index->chunks, compare_positions);
+	if (index->trace)
+		index->trace->cut(index->trace, index->pool, is_last, &index->chunks);
+	if (index->trace || index->keeps_payloads)
+		vec__sort(&index->chunks, compare_positions);
 }

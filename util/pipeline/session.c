@@ -201,6 +201,11 @@ void session__decode(struct session *session, unsigned int number, const struct 
 		flush_batch(&worker->sink);
 }
 
+void session__keep_payloads(struct session *session)
+{
+	session->passes.index.keeps_payloads = true;
+}
+
 bool session__chunk_has_records(const struct session *session, const struct chunk *chunk)
 {
 	return chunk->source == session->passes.index.plain;

@@ -58,6 +58,11 @@ int session__next_pass(struct session *session, struct pass *pass, struct error 
 /* Gives one chunk's samples to the consumer, in file order. Call it from a task of the pool. */
 void session__decode(struct session *session, unsigned int worker, const struct chunk *chunk,
 		     const struct consumer *consumer);
+/*
+ * For a dump, before the first pass: each record with a payload comes as a chunk of its own, which
+ * is not to be decoded, and no samples are made from a trace.
+ */
+void session__keep_payloads(struct session *session);
 /* Whether the chunk is a run of records, side-band ones among them, and not a piece of a trace. */
 bool session__chunk_has_records(const struct session *session, const struct chunk *chunk);
 /* Gives back the pages of all chunks, for a command that decodes them out of file order. */

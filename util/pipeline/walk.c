@@ -95,6 +95,7 @@ static bool is_finding(const struct record *record)
 	case PERF_RECORD_LOST_SAMPLES:
 	case PERF_RECORD_AUX:
 	case PERF_RECORD_AUXTRACE:
+	case PERF_RECORD_HEADER_TRACING_DATA:
 	case PERF_RECORD_HEADER_BUILD_ID:
 	case PERF_RECORD_FINISHED_ROUND:
 		return true;
@@ -203,7 +204,7 @@ static void pass_whole_record(struct walk *walk, const struct terrain *terrain, 
 	if (!sampled && is_finding(record))
 		add_finding(walk, record, offset, extent);
 
-	if (record->type == PERF_RECORD_AUXTRACE || extent > record->size) {
+	if (record__has_payload(record)) {
 		restart(walk, terrain->span, run, offset + extent);
 		return;
 	}

@@ -106,7 +106,8 @@ bool block__renew(u64 ticks)
 	block__close();
 	self.block = claim_block(size);
 	if (self.block) {
-		self.pid = *process_id = getpid();
+		self.pid = getpid();
+		*process_id = self.pid;
 		*self.block =
 			(struct log_block){ .size = size, .first_ticks = ticks, .pid = self.pid };
 		self.next = self.block->events;

@@ -83,7 +83,7 @@ static ALWAYS_INLINE void trace_new(void *memory, size_t size, struct call call)
 
 /* An exception would leave `is_inside` set. It clears `is_in_new`, by allocating itself. */
 #define DEFINE_NEW(name, flags)                                                           \
-	void *name(uintptr_t size, uintptr_t second, uintptr_t third)                     \
+	void *(name)(uintptr_t size, uintptr_t second, uintptr_t third)                   \
 	{                                                                                 \
 		operator_fn *next = next##name ?: interpose__start() ? next##name : NULL; \
 		void *memory;                                                             \
@@ -97,7 +97,7 @@ static ALWAYS_INLINE void trace_new(void *memory, size_t size, struct call call)
 EACH_NEW(DEFINE_NEW)
 
 #define DEFINE_DELETE(name, flags)                                                        \
-	void *name(uintptr_t memory, uintptr_t second, uintptr_t third)                   \
+	void *(name)(uintptr_t memory, uintptr_t second, uintptr_t third)                 \
 	{                                                                                 \
 		operator_fn *next = next##name ?: interpose__start() ? next##name : NULL; \
 		TRACED is_traced = trace__enter();                                        \
