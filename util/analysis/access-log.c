@@ -8,10 +8,12 @@
 
 #include "util/arm-spe/operation.h"
 #include "util/base/file.h"
+#include "util/base/huge.h"
 #include "util/machine/memory-identity.h"
 #include "util/sample/data-src.h"
 
 #define BLOCK_SIZE (ACCESSES_PER_BLOCK * sizeof(struct access))
+#define BLOCKS_PER_SLAB (HUGE_PAGE_SIZE / BLOCK_SIZE)
 #define CONTEXT_KEY_WORDS 4
 #define KIND_KEY_WORDS 2
 #define MAX_LATENCY (BIT(22) - 1)
@@ -20,7 +22,7 @@
 /* One worker's part of one partition. */
 struct shelf {
 	struct access *open;
-	size_t nr_open;
+	size_t room; /* left in it */
 	VEC(struct access *) kept;
 	VEC(u64) spilled; /* offsets in the file */
 };
@@ -34,13 +36,18 @@ struct known_context {
 struct kind {
 	u64 key[KIND_KEY_WORDS];
 	u64 nr_samples;
-	struct access model; /* with what follows from the key filled in */
+	counters_t counters;
+	bool hitm;
+	bool peer;
+	bool writes;
 };
 
 struct writer {
 	struct table contexts;
 	struct table kinds;
 	struct arena arena;
+	VEC(struct access *) slabs;
+	size_t nr_blocks;
 	u64 nr_accesses;
 	u64 cost;
 	u64 first_time;
@@ -88,6 +95,9 @@ static void writer__free(struct writer *writer)
 		vec__free(&writer->shelves[i].kept);
 		vec__free(&writer->shelves[i].spilled);
 	}
+	vec__each(slab, &writer->slabs)
+		free(*slab);
+	vec__free(&writer->slabs);
 	table__free(&writer->contexts);
 	table__free(&writer->kinds);
 	arena__free(&writer->arena);
@@ -146,17 +156,28 @@ static void access_log__spill(struct access_log *log, struct shelf *shelf)
 	pthread_mutex_unlock(&log->lock);
 }
 
+static struct access *writer__new_block(struct writer *writer)
+{
+	size_t place = writer->nr_blocks++ % BLOCKS_PER_SLAB;
+
+	if (!place)
+		vec__push(&writer->slabs, must_malloc_huge(HUGE_PAGE_SIZE));
+	return vec__last(&writer->slabs) + place * ACCESSES_PER_BLOCK;
+}
+
 static NOINLINE void access_log__make_room(struct access_log *log, struct writer *writer,
 					   struct shelf *shelf)
 {
-	shelf->nr_open = 0;
-	if (atomic_fetch_sub(&log->memory_left, BLOCK_SIZE) <= 0 && shelf->open) {
+	bool over_limit = atomic_fetch_sub(&log->memory_left, BLOCK_SIZE) <= 0;
+
+	if (shelf->open && over_limit) {
 		access_log__spill(log, shelf);
-		return;
+	} else {
+		if (shelf->open)
+			vec__push(&shelf->kept, shelf->open);
+		shelf->open = writer__new_block(writer);
 	}
-	if (shelf->open)
-		vec__push(&shelf->kept, shelf->open);
-	shelf->open = arena__alloc(&writer->arena, BLOCK_SIZE);
+	shelf->room = ACCESSES_PER_BLOCK;
 }
 
 static NOINLINE const struct access_context *
@@ -193,18 +214,17 @@ static const struct access_context *writer__context(struct writer *writer,
 	return known->context;
 }
 
-static NOINLINE struct access model_access(u64 data_src, u64 spe_op, bool has_address, bool mapped)
+static NOINLINE void kind__decode(struct kind *kind, u64 data_src, u64 spe_op, bool has_address,
+				  bool mapped)
 {
 	struct mem_access access = data_src__access(data_src);
 
-	return (struct access){
-		.counters = c2c_counters__of(data_src, has_address, mapped),
-		.hitm = access.hitm,
-		.peer = access.peer,
-		/* PEBS and SPE report an atomic update as a load. */
-		.writes = access.store || access.locked ||
-			  (spe_op__decode(spe_op).flags & SPE_OP_ATOMIC),
-	};
+	kind->counters = c2c_counters__of(data_src, has_address, mapped);
+	kind->hitm = access.hitm;
+	kind->peer = access.peer;
+	/* PEBS and SPE report an atomic update as a load. */
+	kind->writes =
+		access.store || access.locked || (spe_op__decode(spe_op).flags & SPE_OP_ATOMIC);
 }
 
 static const struct kind *writer__count(struct writer *writer, const struct batch *batch, size_t i)
@@ -217,12 +237,13 @@ static const struct kind *writer__count(struct writer *writer, const struct batc
 	struct kind *kind = table__get_inline(&writer->kinds, key, KIND_KEY_WORDS);
 
 	if (unlikely(!kind->nr_samples++))
-		kind->model = model_access(key[0], spe_op, has_address, mapped);
+		kind__decode(kind, key[0], spe_op, has_address, mapped);
 	return kind;
 }
 
-static void access__measure(struct access *access, const struct access_log *log,
-			    const struct batch *batch, size_t i)
+/* In place, as a copy of what was just written member by member would stall the processor. */
+static void access__fill(struct access *access, const struct kind *kind, u32 line_size,
+			 const struct batch *batch, size_t i)
 {
 	u64 time = batch->column[COL_TIME][i], latency = batch->column[COL_WEIGHT][i];
 	u64 cpu = batch->column[COL_CPU][i];
@@ -231,31 +252,32 @@ static void access__measure(struct access *access, const struct access_log *log,
 	access->address = batch->column[COL_ADDR][i];
 	access->ip = batch->column[COL_IP][i];
 	access->time = time ?: hash_word(0, hash_word(0, batch->column[COL_POSITION][i]));
-	access->untimed = !time;
-	access->physical =
-		(batch->column[COL_PHYS_ADDR][i] & -(u64)log->line_size) >> PHYSICAL_SHIFT;
+	access->physical = (batch->column[COL_PHYS_ADDR][i] & -(u64)line_size) >> PHYSICAL_SHIFT;
 	access->cpu = cpu < MAX_CPUS ? (s64)cpu : -1;
+	access->counters = kind->counters;
+	access->hitm = kind->hitm;
+	access->peer = kind->peer;
 	access->latency = min_u64(latency, MAX_LATENCY);
 	access->size = min_u64(batch->column[COL_ACCESS_SIZE][i], UINT8_MAX);
+	access->writes = kind->writes;
+	access->untimed = !time;
 	access->step = batch->column[COL_STEP][i];
 	access->cost = cost < MAX_COST ? cost : MAX_COST;
 }
 
-static void access_log__file(struct access_log *log, struct writer *writer,
-			     const struct access *access)
+static struct access *access_log__append(struct access_log *log, struct writer *writer,
+					 const struct access_context *context, u64 address)
 {
-	struct shelf *shelf =
-		&writer->shelves[line_id__partition(access__line(access, log->line_size))];
+	struct line_id line = access_context__line(context, address, log->line_size);
+	struct shelf *shelf = &writer->shelves[line_id__partition(line)];
+	struct access *access;
 
-	if (unlikely(!shelf->open || shelf->nr_open == ACCESSES_PER_BLOCK))
+	if (unlikely(!shelf->room))
 		access_log__make_room(log, writer, shelf);
-	shelf->open[shelf->nr_open++] = *access;
-	writer->nr_accesses++;
-	writer->cost += (u64)access->cost;
-	if (!access->untimed) {
-		writer->first_time = min_u64(writer->first_time, access->time);
-		writer->last_time = max_u64(writer->last_time, access->time);
-	}
+	access = &shelf->open[ACCESSES_PER_BLOCK - shelf->room--];
+	__builtin_prefetch((char *)access + 2 * sizeof(*access), true);
+	access->context = context;
+	return access;
 }
 
 static void access_log__consume(void *context, unsigned int worker, const struct batch *batch)
@@ -264,13 +286,19 @@ static void access_log__consume(void *context, unsigned int worker, const struct
 	struct writer *writer = &log->writers[worker];
 
 	for (size_t i = 0; i < batch->count; i++) {
-		struct access access = writer__count(writer, batch, i)->model;
+		const struct kind *kind = writer__count(writer, batch, i);
+		u64 address = batch->column[COL_ADDR][i], time = batch->column[COL_TIME][i];
+		struct access *access;
 
-		if (!batch->column[COL_ADDR][i])
+		if (!address)
 			continue;
-		access.context = writer__context(writer, batch, i);
-		access__measure(&access, log, batch, i);
-		access_log__file(log, writer, &access);
+		access =
+			access_log__append(log, writer, writer__context(writer, batch, i), address);
+		access__fill(access, kind, log->line_size, batch, i);
+		writer->nr_accesses++;
+		writer->cost += (u64)access->cost;
+		writer->first_time = min_u64(writer->first_time, time ?: UINT64_MAX);
+		writer->last_time = max_u64(writer->last_time, time);
 	}
 }
 
@@ -295,7 +323,7 @@ struct access_summary access_log__summary(const struct access_log *log)
 		for (u32 i = 0; i < w->kinds.count; i++) {
 			const struct kind *kind = table__at(&w->kinds, i);
 
-			c2c_totals__add(&summary.totals, kind->model.counters, kind->nr_samples);
+			c2c_totals__add(&summary.totals, kind->counters, kind->nr_samples);
 		}
 		summary.nr_accesses += w->nr_accesses;
 		summary.cost += w->cost;
@@ -359,7 +387,8 @@ bool access_cursor__refill(struct access_cursor *cursor)
 		if (block < shelf->spilled.count)
 			return access_cursor__read(cursor, shelf->spilled.at[block]);
 		if (block == shelf->spilled.count && shelf->open)
-			return access_cursor__point(cursor, shelf->open, shelf->nr_open);
+			return access_cursor__point(cursor, shelf->open,
+						    ACCESSES_PER_BLOCK - shelf->room);
 	}
 	return false;
 }

@@ -114,17 +114,17 @@ static inline u32 access__offset(const struct access *access, u32 line_size)
 	return (access->address - access->context->origin) & (line_size - 1);
 }
 
-static inline struct line_id access__line(const struct access *access, u32 line_size)
+static inline struct line_id access_context__line(const struct access_context *context, u64 address,
+						  u32 line_size)
 {
-	return (struct line_id){ access->context->memory,
-				 (access->address - access->context->origin) & -(u64)line_size };
+	return (struct line_id){ context->memory, (address - context->origin) & -(u64)line_size };
 }
 
 /* The entry for an access's line, in a table whose entries begin with a line_id. */
 static ALWAYS_INLINE void *line_table__find(const struct table *lines, const struct access *access,
 					    u32 line_size)
 {
-	struct line_id id = access__line(access, line_size);
+	struct line_id id = access_context__line(access->context, access->address, line_size);
 	const u64 key[] = { id.memory, id.start };
 
 	return table__probe(lines, key, LINE_ID_WORDS, hash_words(key, LINE_ID_WORDS));
@@ -133,7 +133,7 @@ static ALWAYS_INLINE void *line_table__find(const struct table *lines, const str
 static ALWAYS_INLINE void *line_table__get(struct table *lines, const struct access *access,
 					   u32 line_size)
 {
-	struct line_id id = access__line(access, line_size);
+	struct line_id id = access_context__line(access->context, access->address, line_size);
 	const u64 key[] = { id.memory, id.start };
 
 	return table__get_inline(lines, key, LINE_ID_WORDS);

@@ -12,14 +12,14 @@ struct touch {
 	s32 cpu;			     /* or -1 */
 	u16 offset;
 	u16 end; /* of the bytes that it covers */
-	bool writes : 1;
-	bool hitm : 1;
-	bool peer : 1;
-	bool untimed : 1;
+	bool writes;
+	bool hitm;
+	bool peer;
+	bool untimed;
 
 	/* The judge's marks. */
-	bool snoop_counts : 1;
-	bool interleaved : 1;
+	bool snoop_counts;
+	bool interleaved;
 };
 
 struct judgement {

@@ -62,22 +62,6 @@ static struct sharing_use use_of(const struct access *access, struct contended_l
 	return use;
 }
 
-static bool use__is_like(const struct sharing_use *a, const struct sharing_use *b)
-{
-	return a->writes == b->writes && a->source.line == b->source.line &&
-	       !strcmp(a->source.file ?: "", b->source.file ?: "") &&
-	       !strcmp(a->function, b->function);
-}
-
-static struct sharing_use *member__use(struct sharing_member *member, struct sharing_use wanted)
-{
-	vec__each(use, &member->uses)
-		if (use__is_like(use, &wanted))
-			return use;
-	vec__push(&member->uses, wanted);
-	return &vec__last(&member->uses);
-}
-
 static int compare_threads(const void *left, const void *right)
 {
 	const struct sharing_thread *a = left, *b = right;
@@ -96,20 +80,45 @@ static void sharing_threads__settle(sharing_threads_t *threads)
 	threads->count = kept;
 }
 
-static int compare_uses(const void *left, const void *right)
+static int compare_use_places(const void *left, const void *right)
 {
 	const struct sharing_use *a = left, *b = right;
 
-	return compare_u64(b->nr_samples, a->nr_samples)
-		       ?: compare_u64(b->writes, a->writes)
+	return compare_u64(b->writes, a->writes)
 		       ?: strcmp(a->function, b->function)
 		       ?: strcmp(a->source.file ?: "", b->source.file ?: "")
 		       ?: compare_u64(a->source.line, b->source.line);
 }
 
+static int compare_use_samples(const void *left, const void *right)
+{
+	const struct sharing_use *a = left, *b = right;
+
+	return compare_u64(b->nr_samples, a->nr_samples) ?: compare_use_places(a, b);
+}
+
+/* Until now there is a use for each thread and instruction. */
+static void member__merge_uses(struct sharing_member *member)
+{
+	struct sharing_use *kept = member->uses.at;
+
+	vec__sort(&member->uses, compare_use_places);
+	for (struct sharing_use *use = kept + 1; use <= &vec__last(&member->uses); use++) {
+		if (compare_use_places(kept, use)) {
+			*++kept = *use;
+			continue;
+		}
+		kept->nr_samples += use->nr_samples;
+		vec__push(&kept->threads, *use->threads.at);
+		vec__free(&use->threads);
+	}
+	member->uses.count = kept + 1 - member->uses.at;
+	vec__sort(&member->uses, compare_use_samples);
+}
+
 static void member__settle(struct sharing_member *member)
 {
-	vec__sort(&member->uses, compare_uses);
+	member__merge_uses(member);
 	vec__each(use, &member->uses) {
 		sharing_threads__settle(&use->threads);
 		for (size_t i = 0; i < use->threads.count; i++) {
@@ -196,10 +205,11 @@ static void describer__add_sites(const struct describer *describer, const struct
 	for (const struct site *site = sites; site < sites + count; site++) {
 		const struct thread *thread = site->first->context->task->thread;
 		struct sharing_thread user = { thread->pid, thread->tid, thread->last_comm };
-		struct sharing_use *use = member__use(member, use_of(site->first, line));
+		struct sharing_use use = use_of(site->first, line);
 
-		use->nr_samples += site->nr_samples;
-		vec__push(&use->threads, user);
+		use.nr_samples = site->nr_samples;
+		vec__push(&use.threads, user);
+		vec__push(&member->uses, use);
 		vec__push(&line->threads, user);
 		member->nr_samples += site->nr_samples;
 		member->size = max_u64(member->size, site->size);

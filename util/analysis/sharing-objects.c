@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/analysis/sharing-objects.h"
 
+#include "util/machine/memory-identity.h"
+
 static struct object namer__find_object(const struct namer *namer, const struct access *access)
 {
 	return resolver__object(namer->resolver, access->context->task, access->step,
@@ -95,7 +97,8 @@ static char *name_by_type(struct data_access *typed, struct sharing_object *obje
 		data_access__place_in(typed, member->object_offset, object->size);
 	object->type = typed->type->name;
 	/* In a stack, a file or an untracked heap, only its type shows where an object is. */
-	if (!allocated && object->name.kind != OBJECT_GLOBAL && !typed->index_is_unknown) {
+	if (!allocated && object->name.kind != OBJECT_GLOBAL && !typed->index_is_unknown &&
+	    (typed->variable || typed->type->nr_members)) {
 		member->object_offset = typed->offset;
 		object->size = typed->type->size;
 	}
@@ -115,7 +118,11 @@ void namer__name_member(const struct namer *namer, struct contended_line *line,
 {
 	struct object found = namer__find_object(namer, access);
 	bool bounded = found.name.kind == OBJECT_GLOBAL || found.name.kind == OBJECT_HEAP;
-	struct sharing_object object = { .name = found.name, .size = bounded ? found.size : 0 };
+	struct sharing_object object = {
+		.name = found.name,
+		.size = bounded ? found.size : 0,
+		.shared = mapping__is_shared(access->context->data),
+	};
 	u64 offset = access->address - found.start;
 	struct data_access typed;
 	char *name = NULL;

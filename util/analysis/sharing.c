@@ -33,6 +33,7 @@ struct suspect {
 
 struct partition {
 	VEC(struct contended_line) lines;
+	u64 nr_suspects;
 	struct table to_describe; /* of suspects */
 };
 
@@ -113,21 +114,20 @@ static void analysis__gather(const struct analysis *analysis, size_t partition,
 	}
 }
 
-static struct touch touch_of(const struct access *access, u32 line_size)
+static void touch__fill(struct touch *touch, const struct access *access, u32 line_size)
 {
 	u32 offset = access__offset(access, line_size);
 
-	return (struct touch){
-		.time = access->time,
-		.thread = access->context->task->thread,
-		.cpu = access->cpu,
-		.offset = offset,
-		.end = min_u64(offset + (access->size ?: 1), line_size),
-		.writes = access->writes,
-		.hitm = access->hitm,
-		.peer = access->peer,
-		.untimed = access->untimed,
-	};
+	touch->time = access->time;
+	touch->thread = access->context->task->thread;
+	touch->allocation = NULL;
+	touch->cpu = access->cpu;
+	touch->offset = offset;
+	touch->end = min_u64(offset + (access->size ?: 1), line_size);
+	touch->writes = access->writes;
+	touch->hitm = access->hitm;
+	touch->peer = access->peer;
+	touch->untimed = access->untimed;
 }
 
 static struct namer analysis__namer(const struct analysis *analysis, unsigned int worker)
@@ -147,7 +147,7 @@ static void analysis__judge(const struct analysis *analysis, const struct namer 
 	count = history->accesses.count;
 	touches = must_realloc(NULL, count, sizeof(*touches));
 	for (size_t i = 0; i < count; i++)
-		touches[i] = touch_of(&history->accesses.at[i], sharing->line_size);
+		touch__fill(&touches[i], &history->accesses.at[i], sharing->line_size);
 	judge_line(touches, count, sharing->line_size, sharing->close_time, judgement);
 	/* Allocations cost more to find than the verdict does, and can only acquit. */
 	if (judgement->verdict &&
@@ -181,6 +181,7 @@ static void judge_partition(void *context, size_t index, unsigned int worker)
 	struct namer namer = analysis__namer(analysis, worker);
 	struct judgement judgement;
 
+	analysis->partitions[index].nr_suspects = suspects.count;
 	analysis__gather(analysis, index, &suspects);
 	for (u32 i = 0; i < suspects.count; i++) {
 		struct suspect *suspect = table__at(&suspects, i);
@@ -231,6 +232,7 @@ static void analysis__rank(struct analysis *analysis, size_t most_described)
 		vec__each(line, &analysis->partitions[i].lines)
 			vec__push(&sharing->lines, *line);
 		vec__free(&analysis->partitions[i].lines);
+		sharing->nr_suspects += analysis->partitions[i].nr_suspects;
 		analysis->partitions[i].to_describe = TABLE_OF(struct suspect, LINE_ID_WORDS);
 	}
 	vec__sort(&sharing->lines, compare_costs);

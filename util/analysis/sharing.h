@@ -41,6 +41,7 @@ struct sharing_object {
 	const char *type; /* or NULL */
 	u64 size;	  /* 0 if unknown */
 	s64 start;	  /* counted from the start of the line */
+	bool shared;	  /* it is in a mapping that processes can share */
 };
 
 struct sharing_thread {
@@ -97,6 +98,8 @@ struct contended_line {
 struct sharing {
 	VEC(struct contended_line) lines; /* costliest first */
 	size_t nr_described;		  /* the first so many */
+
+	u64 nr_suspects; /* lines that several threads used, and one may have written */
 
 	const struct env *env;
 	u32 line_size;

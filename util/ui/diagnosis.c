@@ -15,9 +15,11 @@ static double share_of_cost(const struct sharing *sharing, u64 cost)
 	return sharing->total_cost ? 100.0 * cost / sharing->total_cost : 0;
 }
 
-static void print_whereabouts(struct text *out, const struct object_name *name,
+static void print_whereabouts(struct text *out, const struct sharing_object *object,
 			      const struct env *env)
 {
+	const struct object_name *name = &object->name;
+
 	if (name->kind == OBJECT_GLOBAL) {
 		text__printf(out, "global %s in %s", symbol__name(name->dso, name->symbol),
 			     name->dso->name);
@@ -26,6 +28,8 @@ static void print_whereabouts(struct text *out, const struct object_name *name,
 		heap_site__print_place(name->site, out);
 		if (*name->site->function)
 			text__printf(out, " in %s", name->site->function);
+	} else if (object->shared && name->dso) {
+		text__printf(out, "shared memory %s", name->dso->path);
 	} else if (name->kind == OBJECT_FILE) {
 		text__printf(out, "mapped file %s", name->dso->path);
 	} else if (object_kind__is_named(name->kind)) {
@@ -42,7 +46,7 @@ void diagnosis__print_object(struct text *out, const struct sharing *sharing,
 
 	if (object->type)
 		text__printf(out, "%s, ", object->type);
-	print_whereabouts(out, &object->name, sharing->env);
+	print_whereabouts(out, object, sharing->env);
 	if (object->size)
 		text__printf(out, ", %lu byte%s", object->size, plural(object->size));
 	text__escape_from(out, start);
@@ -85,15 +89,24 @@ void diagnosis__print_evidence(struct text *out, const struct sharing *sharing,
 		text__printf(out, " (drawn from %lu)", line->nr_samples);
 }
 
+/* "threads 11, 12 (worker), 13 (logger)" */
 static void print_threads(struct text *out, const sharing_threads_t *threads)
 {
+	size_t count = min_u64(threads->count, MOST_THREADS);
+
 	text__printf(out, "thread%s ", plural(threads->count));
-	for (size_t i = 0; i < min_u64(threads->count, MOST_THREADS); i++) {
-		text__printf(out, "%s%d:", i ? ", " : "", threads->at[i].tid);
-		text__name(out, threads->at[i].comm, 0);
+	for (size_t i = 0; i < count; i++) {
+		const struct sharing_thread *thread = &threads->at[i];
+
+		text__printf(out, "%s%d", i ? ", " : "", thread->tid);
+		if (i + 1 < count && !strcmp(thread->comm, thread[1].comm))
+			continue;
+		text__string(out, " (");
+		text__name(out, thread->comm, 0);
+		text__char(out, ')');
 	}
-	if (threads->count > MOST_THREADS)
-		text__printf(out, " and %zu more", threads->count - MOST_THREADS);
+	if (threads->count > count)
+		text__printf(out, " and %zu more", threads->count - count);
 }
 
 static void print_use(struct text *out, const struct sharing_use *use)
@@ -107,7 +120,7 @@ static void print_use(struct text *out, const struct sharing_use *use)
 		text__name(out, basename(use->source.file), 0);
 		text__printf(out, ":%u", use->source.line);
 	}
-	text__printf(out, " (%u sample%s)\n", use->nr_samples, plural(use->nr_samples));
+	text__printf(out, ", %u sample%s\n", use->nr_samples, plural(use->nr_samples));
 }
 
 /* Writes are the cause, so the busiest is shown however few samples it has. */
@@ -196,6 +209,19 @@ void diagnosis__print_no_verdict(struct text *out, const struct sharing *sharing
 		text__string(out, " The samples have no times, so only snoops could show it.");
 }
 
+static void print_next_steps(struct text *out, const struct sharing *sharing)
+{
+	text__char(out, '\n');
+	if (sharing->nr_suspects)
+		text__printf(out,
+			     "Several threads used %lu written line%s, but seldom or never at the "
+			     "same time.\nThey may take turns, or have had too few CPUs.\n",
+			     sharing->nr_suspects, plural(sharing->nr_suspects));
+	if (sharing->nr_accesses)
+		text__string(out, "Rare contention shows in a longer recording, or at a higher "
+				  "sampling rate.\n");
+}
+
 void diagnosis__print(struct text *out, const struct sharing *sharing)
 {
 	size_t nr_left = sharing->lines.count - sharing->nr_described;
@@ -203,8 +229,7 @@ void diagnosis__print(struct text *out, const struct sharing *sharing)
 
 	if (!sharing->lines.count) {
 		diagnosis__print_no_verdict(out, sharing);
-		text__string(out, "\nRare contention shows in a longer recording, or at a higher "
-				  "sampling rate.\n");
+		print_next_steps(out, sharing);
 		return;
 	}
 	text__printf(out, "%zu contended cache line%s of %u bytes, costliest first.\n",
