@@ -12,6 +12,7 @@
 
 enum {
 	X0 = 0,
+	X8 = 8,
 	X18 = 18,
 	FP = 29,
 	LR = 30,
@@ -320,4 +321,4 @@ static void decode_range(const u8 *bytes, size_t size, u64 vaddr, effects_t *eff
 	cs_close(&handle);
 }
 
-const struct instruction_set arm64_instructions = { SP, X0, decode_range };
+const struct instruction_set arm64_instructions = { SP, X0, X8, decode_range };

@@ -51,7 +51,7 @@ struct effect {
 	struct sum address;
 	/* The registers that whole words, one after the other, are loaded into or stored from. */
 	s8 moved[2];
-	bool may_fuse; /* with a branch after it, at which it is then sampled */
+	bool may_fuse;	/* with a branch after it, at which it is then sampled */
 	bool adds_word; /* the word is added to its register */
 
 	s8 assigned;	/* gets `value` */
@@ -89,7 +89,8 @@ typedef VEC(struct effect) effects_t;
 
 struct instruction_set {
 	u8 stack_pointer;
-	u8 result; /* where a function returns a pointer */
+	u8 result;	   /* where a function returns a pointer */
+	u8 result_address; /* where it is told to put a large result */
 	/* Appends the effects of the code, up to the first bytes that are no instruction. */
 	void (*decode)(const u8 *bytes, size_t size, u64 vaddr, effects_t *effects);
 };

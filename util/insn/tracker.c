@@ -15,6 +15,7 @@
 #include "util/insn/value.h"
 
 #define WORD 8
+#define LARGEST_RESULT_IN_REGISTERS 16
 #define MAX_SLOTS 32
 #define MAX_ROUNDS 64
 /* After it is realigned, the stack counts as a frame this far from any other. */
@@ -72,16 +73,12 @@ static struct value evaluate(const struct state *state, const struct sum *sum)
 	if (sum->index == NO_REGISTER)
 		return value__add(base, value__number(sum->constant));
 	term = state->registers[sum->index];
-	if (sum->multiplier != NO_REGISTER) {
+	if (sum->multiplier != NO_REGISTER)
 		term = value__multiply(term, state->registers[sum->multiplier]);
-	} else if (sum->index == sum->base) {
-		term = value__multiply(term, value__number((u64)sum->scale + 1));
-		base = value__number(0);
-	} else if (sum->scale != 1) {
+	else if (sum->scale != 1)
 		term = value__multiply(term, value__number(sum->scale));
-	}
 	/* What is taken away may be another pointer. */
-	if (sum->scale < 0 && term.stride == 1)
+	if (sum->scale < 0 && term.stride == 1 && !(term.label && term.label == base.label))
 		return VALUE_UNKNOWN;
 	return value__add(value__add(base, term), value__number(sum->constant));
 }
@@ -170,14 +167,21 @@ static struct value load(const struct tracker *tracker, const struct state *stat
 			 struct value address)
 {
 	const struct slot *slot = is_slot(address) ? find_slot(state, address.offset) : NULL;
-	struct value spilled = slot ? slot->value : VALUE_UNKNOWN;
 	struct data_access access = { 0 };
 	const struct data_type *target = NULL;
 
 	if (identify(tracker, state, vaddr, address, WORD, &access))
 		target = variables__target_at(tracker->variables, access.type, access.offset);
+	if (target || !slot)
+		return value__object(target, 0);
 	/* A variable's address may have been passed on, and its slot changed from elsewhere. */
-	return access.type ? value__object(target, 0) : spilled;
+	return access.type ? VALUE_UNKNOWN : slot->value;
+}
+
+/* Not a constant: that may be a variable's first value, which a callee changes. */
+static bool is_worth_keeping(struct value value)
+{
+	return value.origin != ORIGIN_ZERO || value.stride > 1;
 }
 
 static void store(struct state *state, const struct effect *effect, s64 offset)
@@ -190,19 +194,24 @@ static void store(struct state *state, const struct effect *effect, s64 offset)
 	for (size_t i = 0; i < ARRAY_SIZE(effect->moved) && kept < MAX_SLOTS; i++) {
 		s8 reg = effect->moved[i];
 
-		if (reg != NO_REGISTER && state->registers[reg].origin != ORIGIN_ZERO)
+		if (reg != NO_REGISTER && is_worth_keeping(state->registers[reg]))
 			state->slots[kept++] =
-				(struct slot){ offset + i * WORD, state->registers[reg] };
+				(struct slot){ offset + i * WORD,
+					       value__unlabelled(state->registers[reg]) };
 	}
 	state->nr_slots = kept;
 }
 
 static struct value returned_by(const struct tracker *tracker, const struct effect *call)
 {
+	const struct data_type *target = NULL;
+
 	vec__each(typed, &tracker->function->calls)
 		if (typed->return_address == call->vaddr + call->length)
-			return value__object(typed->target, 0);
-	return value__object(variables__returned_by(tracker->variables, call->target), 0);
+			target = typed->target;
+	target = target ?: variables__returned_by(tracker->variables, call->target);
+	return target ? value__object(target, 0)
+		      : (struct value){ .stride = 1, .is_untyped = true };
 }
 
 static struct value assigned_value(const struct tracker *tracker, const struct state *state,
@@ -257,6 +266,31 @@ static void execute(const struct tracker *tracker, struct state *state, const st
 			frame_at((effect - tracker->graph.effects.at + 1) * FRAME_DISTANCE);
 }
 
+static void label_unknowns(struct state *state, size_t index, bool starts_block)
+{
+	for (size_t reg = 0; reg < NR_REGISTERS; reg++) {
+		struct value *value = &state->registers[reg];
+
+		if (value->origin == ORIGIN_ZERO && value->stride &&
+		    (starts_block || !value->label)) {
+			value->label = index * NR_REGISTERS + reg + 1;
+			value->factor = 1;
+		}
+	}
+}
+
+/* Code may go on using a copy of the register that DWARF names. */
+static void declare_copies(struct state *state, struct value original, struct value declared)
+{
+	for (size_t reg = 0; reg < NR_REGISTERS; reg++) {
+		struct value *copy = &state->registers[reg];
+
+		if (copy->label == original.label && copy->factor == original.factor)
+			*copy = value__add(declared,
+					   value__number((u64)copy->offset - original.offset));
+	}
+}
+
 static void apply_declared(const struct tracker *tracker, struct state *state, size_t index)
 {
 	u64 vaddr = tracker->graph.effects.at[index].vaddr;
@@ -270,8 +304,10 @@ static void apply_declared(const struct tracker *tracker, struct state *state, s
 			continue;
 		place = &tracker->function->places.at[tracker->declared[index][reg] - 1];
 		declared = value__object(place->type, -(u64)place->offset);
+		if (tracked->label)
+			declare_copies(state, *tracked, declared);
 		/* The frame holds temporaries too, which only the pointer to them describes. */
-		if (tracked->origin == ORIGIN_FRAME && !place->variable && !place->offset &&
+		if (tracked->origin == ORIGIN_FRAME && !place->is_variable && !place->offset &&
 		    !in_local(tracker, state, vaddr, *tracked, &name).type &&
 		    tracked->offset != state->registers[tracker->set->stack_pointer].offset)
 			*tracked = declared;
@@ -295,7 +331,8 @@ static void note_access(const struct tracker *tracker, const struct state *state
 	if (!access.type)
 		return;
 	vec__push(accesses, (struct typed_access){ effect->vaddr, access });
-	if (effect->may_fuse && effect < &vec__last(&tracker->graph.effects) && effect[1].flow == FLOW_BRANCH)
+	if (effect->may_fuse && effect < &vec__last(&tracker->graph.effects) &&
+	    effect[1].flow == FLOW_BRANCH)
 		vec__push(accesses, (struct typed_access){ effect[1].vaddr, access });
 }
 
@@ -304,6 +341,7 @@ static void run_block(const struct tracker *tracker, const struct block *block, 
 		      typed_accesses_t *accesses)
 {
 	for (size_t i = block->first; i < block->end; i++) {
+		label_unknowns(state, i, i == block->first);
 		apply_declared(tracker, state, i);
 		if (accesses)
 			note_access(tracker, state, &tracker->graph.effects.at[i], accesses);
@@ -334,7 +372,7 @@ static void meet(struct state *into, const struct state *from)
 		const struct slot *other = find_slot(from, into->slots[i].offset);
 
 		meet_value(into, &into->slots[i].value, other ? other->value : VALUE_UNKNOWN);
-		if (into->slots[i].value.origin != ORIGIN_ZERO)
+		if (is_worth_keeping(into->slots[i].value))
 			into->slots[kept++] = into->slots[i];
 	}
 	into->nr_slots = kept;
@@ -353,6 +391,17 @@ static void enter_afresh(struct tracker *tracker, size_t block)
 	if (variables__frame_rule(tracker->variables, vaddr, &reg, &offset) && reg < NR_REGISTERS)
 		state.registers[reg] = frame_at(-(u64)offset);
 	meet(&tracker->entries[block], &state);
+}
+
+/* A large result is written through a pointer that the caller passes, and DWARF does not show. */
+static void enter_function(struct tracker *tracker, size_t block)
+{
+	const struct data_type *result = tracker->function->result;
+
+	enter_afresh(tracker, block);
+	if (result && data_type__is_record(result) && result->size > LARGEST_RESULT_IN_REGISTERS)
+		tracker->entries[block].registers[tracker->set->result_address] =
+			value__object(result, 0);
 }
 
 static void follow_computed_jumps(struct tracker *tracker)
@@ -431,10 +480,15 @@ static void read_places(struct tracker *tracker)
 	tracker->declared =
 		must_calloc(tracker->graph.effects.count + 1, sizeof(*tracker->declared));
 	vec__each(place, &tracker->function->places) {
-		if (place->variable || place->reg == REGISTER_CFA ||
-		    place->reg == tracker->set->stack_pointer)
+		bool is_in_frame =
+			place->reg == REGISTER_CFA || place->reg == tracker->set->stack_pointer;
+
+		if (is_in_frame || place->is_variable)
 			vec__push(&tracker->locals, place);
-		else if (place->type->size)
+		/* A class passed by reference lies outside the frame. A scalar there is a member.
+		 */
+		if (!is_in_frame && place->type->size &&
+		    (!place->is_variable || data_type__is_record(place->type)))
 			declare(tracker, place);
 	}
 }
@@ -445,7 +499,7 @@ static bool run_function(struct tracker *tracker)
 
 	for (size_t i = 0; i < tracker->graph.blocks.count; i++)
 		if (tracker->graph.blocks.at[i].first == entry)
-			enter_afresh(tracker, i);
+			enter_function(tracker, i);
 	if (!settle(tracker))
 		return false;
 	/* What is left is entered from elsewhere, as exception handlers are. */

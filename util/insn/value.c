@@ -50,28 +50,54 @@ static bool has_same_layout(const struct data_type *a, const struct data_type *b
 bool value__equal(struct value a, struct value b)
 {
 	return a.origin == b.origin && a.type == b.type && a.offset == b.offset &&
-	       a.stride == b.stride;
+	       a.stride == b.stride && a.is_untyped == b.is_untyped;
+}
+
+static bool is_null(struct value value)
+{
+	return value__equal(value, value__number(0));
+}
+
+/* Gives `result` the label of `from`, which has one, with another factor. */
+static struct value with_factor(struct value result, struct value from, s64 factor)
+{
+	if (!factor || magnitude(factor) > INT32_MAX)
+		return result;
+	result.stride = as_stride(from.stride / magnitude(from.factor) * magnitude(factor) ?: 1);
+	result.label = from.label;
+	result.factor = factor;
+	return result;
 }
 
 struct value value__add(struct value a, struct value b)
 {
-	struct value sum = a.origin != ORIGIN_ZERO ? a : b;
+	struct value based = a.origin != ORIGIN_ZERO ? a : b;
+	struct value sum = { .type = based.type,
+			     .origin = based.origin,
+			     .offset = (u64)a.offset + b.offset,
+			     .stride = gcd(a.stride, b.stride) };
 
+	if (is_null(b))
+		return a;
 	if (a.origin != ORIGIN_ZERO && b.origin != ORIGIN_ZERO)
 		return VALUE_UNKNOWN;
-	sum.offset = (u64)a.offset + b.offset;
-	sum.stride = gcd(a.stride, b.stride);
+	if (a.label && (a.label == b.label || (!b.stride && b.origin == ORIGIN_ZERO)))
+		return with_factor(sum, a, (s64)a.factor + b.factor);
+	if (b.label && !a.stride && a.origin == ORIGIN_ZERO)
+		return with_factor(sum, b, b.factor);
 	return sum;
 }
 
 struct value value__multiply(struct value a, struct value b)
 {
-	struct value factor = a.stride ? b : a, other = a.stride ? a : b;
+	struct value constant = a.stride ? b : a, other = a.stride ? a : b, product = { 0 };
 
-	if (a.origin != ORIGIN_ZERO || b.origin != ORIGIN_ZERO || factor.stride)
+	if (a.origin != ORIGIN_ZERO || b.origin != ORIGIN_ZERO || constant.stride ||
+	    magnitude(constant.offset) > UINT32_MAX)
 		return VALUE_UNKNOWN;
-	return (struct value){ .offset = (u64)other.offset * factor.offset,
-			       .stride = as_stride(other.stride * magnitude(factor.offset)) };
+	product.offset = (u64)other.offset * constant.offset;
+	product.stride = as_stride(other.stride * magnitude(constant.offset));
+	return other.label ? with_factor(product, other, other.factor * constant.offset) : product;
 }
 
 /* Whether `inner` points to a part of what `outer` points to. */
@@ -99,17 +125,20 @@ static bool is_part_of(struct value inner, struct value outer)
 	return false;
 }
 
-static bool is_null(struct value value)
+static bool fits_any_pointer(struct value value)
 {
-	return value__equal(value, value__number(0));
+	return is_null(value) || value.is_untyped;
 }
 
 struct value value__meet(struct value old, struct value new)
 {
-	if (is_null(new) && old.origin != ORIGIN_ZERO)
+	old = value__unlabelled(old);
+	new = value__unlabelled(new);
+	if (fits_any_pointer(new) && (old.origin != ORIGIN_ZERO || old.is_untyped))
 		return old;
-	if (is_null(old) && new.origin != ORIGIN_ZERO)
+	if (fits_any_pointer(old) && (new.origin != ORIGIN_ZERO || new.is_untyped))
 		return new;
+	old.is_untyped = false;
 	if (old.origin != new.origin || !is_same_type(old.type, new.type)) {
 		if (is_part_of(old, new))
 			return old;
@@ -137,12 +166,10 @@ struct value value__refine(struct value tracked, struct value declared)
 		return declared;
 	if (tracked.type->size > declared.type->size && !part.index_is_unknown)
 		return tracked;
-	/* It is known to move through an array. */
-	if (tracked.stride % declared.type->size == 0 || part.index_is_unknown)
-		declared.stride = tracked.stride ? as_stride(declared.type->size) : 0;
-	return tracked.type->size > declared.type->size && tracked.stride == declared.stride
-		       ? tracked
-		       : declared;
+	/* The declared pointer may be one that moves through an array. */
+	if (tracked.stride && tracked.stride % declared.type->size == 0)
+		declared.stride = as_stride(declared.type->size);
+	return declared;
 }
 
 static bool fits_scalar(const struct data_type *type, u64 size)

@@ -19,7 +19,15 @@ struct value {
 	const struct data_type *type;
 	s64 offset;
 	u32 stride; /* 0 if the offset is exact */
-	u32 origin;
+	u8 origin;
+	/* An unknown that a call returned, such as realloc(): it fits whatever pointer it meets. */
+	bool is_untyped;
+	/*
+	 * Compilers multiply by 7 as `8 * i - i`. So within a block, a number may be marked as a
+	 * constant plus `factor` times an unknown that this label stands for.
+	 */
+	u32 label;
+	s32 factor;
 };
 
 #define VALUE_UNKNOWN ((struct value){ .stride = 1 })
@@ -32,7 +40,15 @@ static inline struct value value__number(s64 number)
 /* Unknown if `type` is NULL. */
 static inline struct value value__object(const struct data_type *type, s64 offset)
 {
-	return type ? (struct value){ type, offset, 0, ORIGIN_OBJECT } : VALUE_UNKNOWN;
+	return type ? (struct value){ .type = type, .offset = offset, .origin = ORIGIN_OBJECT }
+		    : VALUE_UNKNOWN;
+}
+
+static inline struct value value__unlabelled(struct value value)
+{
+	value.label = 0;
+	value.factor = 0;
+	return value;
 }
 
 bool value__equal(struct value a, struct value b);

@@ -3,7 +3,16 @@
 #include "util/insn/x86.h"
 
 /* DWARF's numbers. From %r8 on they are those of the encoding. */
-enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP };
+enum {
+	RAX,
+	RDX,
+	RCX,
+	RBX,
+	RSI,
+	RDI,
+	RBP,
+	RSP
+};
 
 #define CANARY_OFFSET 0x28
 #define WORD 8
@@ -20,8 +29,8 @@ static s8 number_of(enum x86_register reg)
 /* The register of at least `size` bytes that an operand is, or NO_REGISTER. */
 static s8 register_in(const struct x86_operand *operand, unsigned int size)
 {
-	return operand->kind == X86_REGISTER && operand->size >= size ? number_of(operand->reg) :
-									NO_REGISTER;
+	return operand->kind == X86_REGISTER && operand->size >= size ? number_of(operand->reg)
+								      : NO_REGISTER;
 }
 
 static struct sum address_in(const struct x86_access *access, const struct effect *effect)
@@ -58,11 +67,12 @@ static enum reach reach_of(const struct x86_insn *insn)
 	const struct x86_access *access = &insn->access;
 
 	if (!x86_insn__accesses_memory(insn))
-		return insn->operation == X86_CALL || (insn->operation == X86_END && insn->written) ?
-			       REACH_STACK_OPERATION :
-			       REACH_NONE;
-	if (insn->operation == X86_LEAVE || ((insn->operation == X86_PUSH || insn->operation == X86_POP) &&
-	    insn->operands[0].kind != X86_MEMORY))
+		return insn->operation == X86_CALL || (insn->operation == X86_END && insn->written)
+			       ? REACH_STACK_OPERATION
+			       : REACH_NONE;
+	if (insn->operation == X86_LEAVE ||
+	    ((insn->operation == X86_PUSH || insn->operation == X86_POP) &&
+	     insn->operands[0].kind != X86_MEMORY))
 		return REACH_STACK_OPERATION;
 	if (access->opaque && access->base == X86_NO_REGISTER &&
 	    access->displacement == CANARY_OFFSET)
@@ -103,8 +113,8 @@ static bool read_arithmetic(const struct x86_insn *insn, s8 to, struct effect *e
 		return true;
 	case X86_ADD:
 	case X86_SUB:
-		*sum = has_constant ? sum__of(to, sign * insn->immediate) :
-				      sum__indexed(to, from, sign);
+		*sum = has_constant ? sum__of(to, sign * insn->immediate)
+				    : sum__indexed(to, from, sign);
 		return has_constant || from >= 0;
 	case X86_INC:
 	case X86_DEC:
@@ -117,7 +127,8 @@ static bool read_arithmetic(const struct x86_insn *insn, s8 to, struct effect *e
 		*sum = sum__indexed(NO_REGISTER, to, BIT(insn->immediate & 63));
 		return has_constant;
 	case X86_IMUL:
-		*sum = sum__indexed(NO_REGISTER, from, insn->nr_explicit == 3 ? insn->immediate : 1);
+		*sum = sum__indexed(NO_REGISTER, from,
+				    insn->nr_explicit == 3 ? insn->immediate : 1);
 		sum->multiplier = insn->nr_explicit == 3 ? NO_REGISTER : to;
 		return from >= 0;
 	default:
@@ -169,4 +180,4 @@ static void decode_range(const u8 *bytes, size_t size, u64 vaddr, effects_t *eff
 		vec__push(effects, effect);
 }
 
-const struct instruction_set x86_64_instructions = { RSP, RAX, decode_range };
+const struct instruction_set x86_64_instructions = { RSP, RAX, RDI, decode_range };

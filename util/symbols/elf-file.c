@@ -31,10 +31,11 @@ static struct elf_file *describe(Elf *elf, const char *path)
 	ssize_t id_size;
 	const void *id;
 
-	if (!elf || !gelf_getehdr(elf, &header) || elf_cntl(elf, ELF_C_FDREAD)) {
+	if (!elf || !gelf_getehdr(elf, &header) || !elf_rawfile(elf, NULL)) {
 		elf_end(elf);
 		return NULL;
 	}
+	elf_cntl(elf, ELF_C_FDDONE);
 	file = must_calloc(1, sizeof(*file));
 	file->elf = elf;
 	file->header = header;

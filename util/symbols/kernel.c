@@ -103,6 +103,8 @@ void kernel__read_symbols(struct binary *kernel)
 	struct symtab *symtab = &kernel->symtab;
 	const struct kallsyms *list = NULL;
 
+	if (kernel->problem == PROBLEM_WRONG_VMLINUX && !kernel->table->options->kallsyms)
+		return;
 	if (vmlinux && !kernel->table->options->kallsyms)
 		symtab__add_elf(symtab, vmlinux, ".symtab", place_in_kernel, kernel);
 	/* A saved list comes first because the kernel is slow to print its own. */
@@ -116,7 +118,7 @@ void kernel__read_symbols(struct binary *kernel)
 		kernel->problem = PROBLEM_NONE;
 	else if (kernel->table->options->kallsyms)
 		kernel->problem = PROBLEM_EMPTY_KALLSYMS;
-	else if (!kernel->problem)
+	else
 		kernel->problem = list && list->text ? PROBLEM_HIDDEN_KERNEL : PROBLEM_OTHER_KERNEL;
 }
 

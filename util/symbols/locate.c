@@ -134,6 +134,7 @@ static void find_vmlinux(struct search *search, const char *recorded_path)
 	if (table->options->vmlinux) {
 		try_path(search, "%s", table->options->vmlinux);
 		try_path(search, "%s/%s", table->symfs, table->options->vmlinux);
+		search->problem = PROBLEM_WRONG_VMLINUX;
 		return;
 	}
 	if (!search->id.size && !*table->symfs && dso_table__is_of_running_kernel(table))

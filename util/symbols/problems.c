@@ -17,6 +17,8 @@ static const struct {
 				    "--vmlinux FILE, or --kallsyms with a copy made by root" },
 	[PROBLEM_EMPTY_KALLSYMS] = { "has no addresses in the --kallsyms file",
 				     "a copy of /proc/kallsyms made by root" },
+	[PROBLEM_WRONG_VMLINUX] = { "differs: the --vmlinux file is not the recorded kernel",
+				    "the vmlinux with that build id" },
 };
 
 static int compare_strings(const void *a, const void *b)

@@ -104,7 +104,7 @@ void symtab__add_kallsyms(struct symtab *symtab, const struct kallsyms *kallsyms
 		    starts_with(entry->name, ".L"))
 			continue;
 		is_code = strchr("TtWw", entry->type);
-		if (is_code || strchr("DdBbRr", entry->type))
+		if (is_code || strchr("DdBb", entry->type))
 			symtab__add(symtab, entry->address + shift, 0, entry->name,
 				    is_code ? STT_FUNC : STT_OBJECT, binding_of(entry->type));
 	}

@@ -83,6 +83,15 @@ static bool find_in_unit(struct variables *variables, struct unit *unit, struct 
 	return true;
 }
 
+static const struct symtab_entry *symbol_at(const struct variables *variables, u64 vaddr)
+{
+	u64 address;
+
+	if (!binary__to_dso_address(variables->binary, vaddr, &address))
+		return NULL;
+	return symtab__find(binary__symtab(variables->binary), address);
+}
+
 /* A search of all units is slow, and bound to fail for a virtual table or a guard. */
 static bool may_have_entry(const struct symtab_entry *entry)
 {
@@ -94,16 +103,12 @@ static bool may_have_entry(const struct symtab_entry *entry)
 bool variables__at(struct variables *variables, u64 vaddr, u64 near, struct variable *variable)
 {
 	struct debug_reader *reader = variables->reader;
-	const struct symtab_entry *entry;
-	u64 address;
+	const struct symtab_entry *entry = symbol_at(variables, vaddr);
 	bool found;
 
-	if (!binary__to_dso_address(variables->binary, vaddr, &address))
+	if (!may_have_entry(entry) ||
+	    !binary__to_vaddr(variables->binary, entry->symbol.start, &variable->vaddr))
 		return false;
-	entry = symtab__find(binary__symtab(variables->binary), address);
-	if (!may_have_entry(entry))
-		return false;
-	variable->vaddr = vaddr - (address - entry->symbol.start);
 	found = find_in_unit(variables, debug_reader__unit_at(reader, near), variable);
 	for (size_t i = 0; !found && i < reader->nr_units; i++)
 		found = find_in_unit(variables, debug_reader__unit(reader, i), variable);
@@ -199,6 +204,7 @@ static bool read_piece(const struct scope_walk *walk, const Dwarf_Op *steps, siz
 	const struct data_type *type = walk->variable.type;
 
 	if (count == 1 && read_sum(walk, steps, place)) {
+		place->is_variable = true;
 		place->type = type_of_piece(type, offset, size);
 		place->variable = place->type == type ? walk->variable.name : NULL;
 		return place->type;
@@ -210,6 +216,7 @@ static bool read_piece(const struct scope_walk *walk, const Dwarf_Op *steps, siz
 		   !read_sum(walk, steps, place)) {
 		return false;
 	}
+	place->is_variable = false;
 	place->variable = NULL;
 	place->type =
 		size == POINTER_SIZE ? variables__target_at(walk->variables, type, offset) : NULL;
@@ -326,6 +333,13 @@ static void read_code(const struct elf_file *image, Dwarf_Die *die, struct funct
 	vec__sort(&function->code, compare_ranges);
 }
 
+static bool is_variant(const struct variables *variables, u64 entry)
+{
+	const struct symtab_entry *found = symbol_at(variables, entry);
+
+	return !found || strchr(found->symbol.raw_name, '.');
+}
+
 bool variables__find_entry(struct variables *variables, u64 vaddr, u64 *entry)
 {
 	Dwarf_Die *function = find_function(variables, vaddr);
@@ -349,6 +363,9 @@ void variables__describe_function(struct variables *variables, u64 vaddr, struct
 	    !dwarf_getlocation(&frame_base, &steps, &count) && count == 1)
 		walk.frame_base = steps[0];
 	read_code(variables->binary->image, walk.scope, function);
+	/* The compiler's own variants of a function, such as f.isra.0, may return nothing. */
+	if (!is_variant(variables, function->entry))
+		function->result = type_reader__type_of(&variables->types, walk.scope);
 	walk_scope(walk, walk.scope, 0);
 }
 

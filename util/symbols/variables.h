@@ -41,7 +41,8 @@ struct object_place {
 	u64 start;
 	u64 end;
 	const struct data_type *type;
-	const char *variable; /* NULL if the object is a part of it, or what it points to */
+	bool is_variable;     /* or a part of one; otherwise a variable points to it */
+	const char *variable; /* its name, if it is a whole variable */
 	s64 offset;
 	u32 reg;
 };
@@ -60,6 +61,7 @@ struct typed_call {
 struct function {
 	VEC(struct code_range) code; /* by address; the compiler may split off cold parts */
 	u64 entry;
+	const struct data_type *result;	 /* or NULL */
 	VEC(struct object_place) places; /* outer scopes first */
 	VEC(struct typed_call) calls;
 };
