@@ -131,16 +131,12 @@ static size_t run_wave(struct index *index, struct wave *wave, size_t most_slice
 	for (size_t slice = 0; slice < nr_slices; slice++) {
 		struct walk *walk = &wave->walks[slice];
 		size_t end = slice_end(wave, slice);
-		bool guessed_right = walk->start == next;
 
 		if (next >= end)
 			continue;
-		if (!guessed_right)
+		if (walk->start != next)
 			walk__run(walk, &wave->terrain, next, end);
 		take_walk(index, span, walk);
-		if (!guessed_right || index->trace ||
-		    (walk->chunks.count && walk->chunks.at->detail))
-			release(span, wave->start, end);
 		next = walk->end;
 	}
 	release(span, wave->start, next);

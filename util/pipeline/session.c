@@ -186,19 +186,18 @@ struct resolver *session__resolver(struct session *session, unsigned int worker)
 	return get_worker(session, worker)->resolver;
 }
 
-void session__decode(struct session *session, unsigned int number, const struct chunk *chunk,
+void session__decode(struct session *session, unsigned int worker, const struct chunk *chunk,
 		     const struct consumer *consumer)
 {
-	struct worker *worker = get_worker(session, number);
+	struct worker *own = get_worker(session, worker);
 
 	if (!filter__passes_times(session->filter, chunk->first_time, chunk->last_time))
 		return;
-	worker->consumer = consumer;
-	worker->sink.needs =
-		resolver__with_inputs(consumer->needs | filter__needs(session->filter));
-	chunk->source->decode(chunk->source, chunk, &worker->sink);
-	if (worker->batch.count)
-		flush_batch(&worker->sink);
+	own->consumer = consumer;
+	own->sink.needs = resolver__with_inputs(consumer->needs | filter__needs(session->filter));
+	chunk->source->decode(chunk->source, chunk, &own->sink);
+	if (own->batch.count)
+		flush_batch(&own->sink);
 }
 
 void session__keep_payloads(struct session *session)

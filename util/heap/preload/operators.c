@@ -8,7 +8,8 @@
 
 #include "util/heap/preload/preload.h"
 
-typedef void *operator_fn(uintptr_t first, uintptr_t second, uintptr_t third);
+typedef void *pointer_t;
+typedef pointer_t operator_fn(uintptr_t first, uintptr_t second, uintptr_t third);
 
 enum operator_flag {
 	ALIGNED = BIT(0), /* the second word is the alignment */
@@ -83,7 +84,7 @@ static ALWAYS_INLINE void trace_new(void *memory, size_t size, struct call call)
 
 /* An exception would leave `is_inside` set. It clears `is_in_new`, by allocating itself. */
 #define DEFINE_NEW(name, flags)                                                           \
-	void *(name)(uintptr_t size, uintptr_t second, uintptr_t third)                   \
+	pointer_t name(uintptr_t size, uintptr_t second, uintptr_t third)                 \
 	{                                                                                 \
 		operator_fn *next = next##name ?: interpose__start() ? next##name : NULL; \
 		void *memory;                                                             \
@@ -97,7 +98,7 @@ static ALWAYS_INLINE void trace_new(void *memory, size_t size, struct call call)
 EACH_NEW(DEFINE_NEW)
 
 #define DEFINE_DELETE(name, flags)                                                        \
-	void *(name)(uintptr_t memory, uintptr_t second, uintptr_t third)                 \
+	pointer_t name(uintptr_t memory, uintptr_t second, uintptr_t third)               \
 	{                                                                                 \
 		operator_fn *next = next##name ?: interpose__start() ? next##name : NULL; \
 		TRACED is_traced = trace__enter();                                        \
