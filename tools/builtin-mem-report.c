@@ -60,7 +60,7 @@ int cmd_mem_report(int argc, char **argv, struct error *err)
 			       "and level.",
 		.examples = "memperf mem report -s mem,sym\n"
 			    "memperf mem report -t load -s symbol_daddr,srcline --percent-limit 1\n"
-			    "memperf mem report -F overhead,cache,memory,snoop -s sym\n"
+			    "memperf mem report -F overhead,cache,memory,snoop,sym\n"
 			    "memperf mem report -D -x ,",
 		.groups = (const struct option_group[]){ { specs, &command },
 							 { report_option_specs, &command },

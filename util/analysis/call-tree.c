@@ -40,6 +40,15 @@ static void call_cost__add(struct call_cost *cost, struct call_cost more)
 	cost->samples += more.samples;
 }
 
+static struct call_cost total_cost(const struct call_path *paths, size_t count)
+{
+	struct call_cost total = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		call_cost__add(&total, paths[i].cost);
+	return total;
+}
+
 static void take_frames(struct call_node *node, struct call_path *paths, size_t count)
 {
 	node->frames = paths->stack;
@@ -51,13 +60,12 @@ static void take_frames(struct call_node *node, struct call_path *paths, size_t 
 }
 
 static void branch_out(struct call_node *node, struct call_path *paths, size_t count,
-		       struct arena *arena)
+		       u64 least_period, struct arena *arena)
 {
 	if (count > 1)
 		qsort(paths, count, sizeof(*paths), compare_paths);
 	for (; count && !paths->stack; count--)
 		call_cost__add(&node->self, paths++->cost);
-	node->total = node->self;
 
 	for (size_t at = 0; at < count; at += count_alike(paths + at, count - at))
 		node->nr_children++;
@@ -67,18 +75,22 @@ static void branch_out(struct call_node *node, struct call_path *paths, size_t c
 		size_t alike = count_alike(paths, count);
 
 		child->parent = node;
-		take_frames(child, paths, alike);
-		branch_out(child, paths, alike, arena);
-		call_cost__add(&node->total, child->total);
+		child->total = total_cost(paths, alike);
+		if (child->total.period >= least_period) {
+			take_frames(child, paths, alike);
+			branch_out(child, paths, alike, least_period, arena);
+		}
 		paths += alike;
 		count -= alike;
 	}
 }
 
-const struct call_node *call_tree__build(struct call_path *paths, size_t count, struct arena *arena)
+const struct call_node *call_tree__build(struct call_path *paths, size_t count, u64 least_period,
+					 struct arena *arena)
 {
 	struct call_node *root = arena__alloc(arena, sizeof(*root));
 
-	branch_out(root, paths, count, arena);
+	root->total = total_cost(paths, count);
+	branch_out(root, paths, count, least_period, arena);
 	return root;
 }

@@ -25,6 +25,6 @@ struct call_node {
 	struct call_cost total;
 };
 
-/* Uses up `paths`. The nodes live in the arena. */
-const struct call_node *call_tree__build(struct call_path *paths, size_t count,
+/* Uses up `paths`. A node below `least_period` has only its total. The nodes live in the arena. */
+const struct call_node *call_tree__build(struct call_path *paths, size_t count, u64 least_period,
 					 struct arena *arena);

@@ -7,6 +7,7 @@
 
 #define LEAST_TASK_ROWS 2048
 #define TASKS_PER_WORKER 8
+#define PREFETCH_AHEAD 12
 
 /* Gives each row one number to be sorted by. */
 struct step {
@@ -82,6 +83,12 @@ static bool set_keys(const struct step *step, struct keyed *items, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		u64 key;
 
+		if (count - i > 2 * PREFETCH_AHEAD) {
+			__builtin_prefetch(row_of(&items[i + 2 * PREFETCH_AHEAD]));
+			if (field)
+				__builtin_prefetch(row_of(&items[i + PREFETCH_AHEAD])->earliest +
+						   field->places[step->index].word);
+		}
 		if (!field) {
 			key = row_of(&items[i])->sums[step->index] ^ step->flip;
 		} else {

@@ -53,12 +53,17 @@ static void list_slice(void *context, size_t task, unsigned int worker)
 	for (size_t at = 0; at < slice->count; at += TALLIES_AT_ONCE) {
 		size_t count = min_u64(TALLIES_AT_ONCE, slice->count - at);
 
+		for (size_t i = at + count; i < min_u64(at + 2 * count, slice->count); i++)
+			tally__prefetch(slice->tallies[i]);
 		for (unsigned int i = 0; i < rows->spec.nr_fields; i++) {
 			struct packed_field *field = &rows->fields[i];
 			struct table *memo = &listing->memos[worker][i];
 
+			/* The usual sizes get loops of their own, unrolled. */
 			if (field->listed && field->nr_parts == 1)
 				list_field(field, memo, slice->tallies + at, count, 1);
+			else if (field->listed && field->nr_parts == 2)
+				list_field(field, memo, slice->tallies + at, count, 2);
 			else if (field->listed)
 				list_field(field, memo, slice->tallies + at, count,
 					   field->nr_parts);

@@ -39,8 +39,9 @@ struct merge {
 static void hash_tallies(const struct rows *rows, u64 fields, u64 *const *tallies, size_t count,
 			 u32 *result)
 {
-	u64 hashes[TALLIES_AT_ONCE] = { 0 };
+	u64 hashes[TALLIES_AT_ONCE];
 
+	memset(hashes, 0, count * sizeof(*hashes));
 	for (; fields; fields &= fields - 1) {
 		const struct packed_field *field = &rows->fields[__builtin_ctzl(fields)];
 
@@ -66,13 +67,13 @@ static bool tallies_agree(const struct rows *rows, u64 fields, const u64 *a, con
 	return true;
 }
 
-static void add_sums(const struct merge *merge, u64 *sums, const u64 *more)
+static inline void add_sums(const struct merge *merge, u64 *sums, const u64 *more)
 {
 	for (u32 i = 0; i < merge->rows->nr_sums; i++)
 		sums[i] = merge->keeps_maximum[i] ? max_u64(sums[i], more[i]) : sums[i] + more[i];
 }
 
-static void add_to_lanes(const struct merge *merge, const struct input *input, u64 *sums,
+static inline void add_to_lanes(const struct merge *merge, const struct input *input, u64 *sums,
 			 const u64 *tally)
 {
 	for (u32 i = 0; i < input->nr_lanes; i++)
@@ -159,6 +160,29 @@ static struct view_row *row_for(const struct merge *merge, struct share *share,
 	return row;
 }
 
+/* Starts to load the rows that these tallies may join, and then the tallies that those stand on. */
+static void prefetch_matches(const struct merge *merge, const struct share *share,
+			     const struct hash_index *index, const u32 *hashes, const u32 *chosen,
+			     size_t count)
+{
+	const struct view_row *matches[TALLIES_AT_ONCE];
+	size_t nr_matches = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		u32 cursor = hash_index__start(index, hashes[chosen[i]]);
+		u32 id = hash_index__next(index, hashes[chosen[i]], &cursor);
+
+		if (id) {
+			matches[nr_matches] = share__row(merge, share, id - 1);
+			__builtin_prefetch(matches[nr_matches++]);
+		}
+	}
+	for (size_t i = 0; i < nr_matches; i++) {
+		__builtin_prefetch(matches[i]->earliest);
+		__builtin_prefetch(matches[i]->earliest + merge->rows->key_words);
+	}
+}
+
 static void merge_input(const struct merge *merge, size_t task, struct share *share,
 			struct hash_index *index, const struct input *input)
 {
@@ -175,8 +199,10 @@ static void merge_input(const struct merge *merge, size_t task, struct share *sh
 		}
 		for (size_t i = 0; i < count; i++) {
 			hash_index__prefetch(index, hashes[mine[i]]);
+			__builtin_prefetch(tallies[mine[i]]);
 			__builtin_prefetch(tallies[mine[i]] + merge->rows->key_words + TALLY_SUMS);
 		}
+		prefetch_matches(merge, share, index, hashes, mine, count);
 		for (size_t i = 0; i < count; i++) {
 			const u64 *tally = tallies[mine[i]];
 			struct view_row *row = row_for(merge, share, index, tally, hashes[mine[i]]);
@@ -291,6 +317,7 @@ struct view *view__new(const struct rows *rows, const struct view_spec *spec)
 		.rows = rows,
 		.nr_lanes = spec->events_apart ? spec->nr_events : 1,
 		.fields = spec->fields,
+		.parent = spec->parent,
 		.nr_sums = rows->nr_sums,
 		.first_sum = rows->first_sum,
 		.first_place = rows->first_place,

@@ -93,6 +93,7 @@ struct view {
 	const struct bit_place *first_place; /* of each field */
 	u64 *totals;
 	u64 *hidden_totals;
+	const struct view *parent;
 	u32 *first_child;
 	VEC(void *) storage;
 };
@@ -147,12 +148,17 @@ static inline size_t view__first_child(const struct view *view, size_t parent_ro
 	return view->first_child[parent_row];
 }
 
+static ALWAYS_INLINE void tally__prefetch(const u64 *tally)
+{
+	__builtin_prefetch(tally);
+	__builtin_prefetch(tally + 8);
+}
+
 /* Rows lie scattered, so a loop over many of them should call this for each. */
 static ALWAYS_INLINE void view__prefetch_after(const struct view *view, size_t row)
 {
 	if (row + 16 >= view->count)
 		return;
 	__builtin_prefetch(view->at[row + 16]);
-	__builtin_prefetch(view->at[row + 8]->earliest);
-	__builtin_prefetch(view->at[row + 8]->earliest + 8);
+	tally__prefetch(view->at[row + 8]->earliest);
 }

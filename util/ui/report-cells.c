@@ -7,6 +7,7 @@
 #define RED_PERCENT 5.0
 #define GREEN_PERCENT 0.5
 #define ROWS_TO_MEASURE 16384
+#define STRIDE 32
 
 static void print_escaped(const struct field_use *use, const struct field_value *value,
 			  struct text *out)
@@ -41,7 +42,8 @@ static void make_texts(void *context, size_t task, UNUSED unsigned int worker)
 			field->width_of ? field->width_of(column->use, &value) : (int)text->length;
 		text->may_cut = field->may_cut && field->may_cut(&value);
 	}
-	text__room(&column->bytes, 1);
+	text__room(&column->bytes, STRIDE);
+	column->is_plain = !cells->style->separator && !(field->flags & FIELD_RIGHT_ALIGNED);
 }
 
 void report_cells__init(struct report_cells *cells, const struct report *report,
@@ -333,4 +335,43 @@ void report_cells__append(const struct report_cells *cells, const struct cell_co
 			append_lane(cells, column, view, row, lane, out);
 	if (aligned)
 		text__repeat(out, ' ', start + column->width - out->length);
+}
+
+/* The usual cell. Both sides have room past their ends, so that whole vectors can be copied. */
+static inline void append_listed(const struct cell_column *column, const struct cell_text *text,
+				 struct text *out)
+{
+	const char *from = column->bytes.data + text->start;
+	size_t length = text->length, width = column->width;
+	char *to = text__room(out, width + STRIDE);
+
+	for (size_t done = 0; done < length; done += STRIDE)
+		memcpy(to + done, from + done, STRIDE);
+	for (size_t done = length; done < width; done += STRIDE)
+		memset(to + done, ' ', STRIDE);
+	out->length += width;
+}
+
+void report_cells__append_all(const struct report_cells *cells, const cell_columns_t *columns,
+			      const struct view *view, size_t row, bool ends_line, struct text *out)
+{
+	const char *separator = cells->style->separator;
+
+	for (size_t i = 0; i < columns->count; i++) {
+		const struct cell_column *column = columns->at[i];
+		bool aligned = !ends_line || i + 1 < columns->count;
+		const struct cell_text *text = NULL;
+
+		if (!separator)
+			text__append(out, "  ", 2);
+		else if (i)
+			text__string(out, separator);
+
+		if (column->is_plain && aligned)
+			text = &column->texts[view__value_id(view, row, column->plan->index)];
+		if (text && text->length <= (u32)column->width)
+			append_listed(column, text, out);
+		else
+			report_cells__append(cells, column, view, row, aligned, out);
+	}
 }

@@ -25,6 +25,7 @@ struct cell_column {
 	const struct field_use *use; /* these three are for a field */
 	struct cell_text *texts;     /* by value id; NULL if the values are not listed */
 	struct text bytes;
+	bool is_plain; /* a cell is one of `texts` and blanks */
 
 	/* The rest is of the section at hand. */
 	int width;
@@ -54,6 +55,12 @@ void report_cells__header(const struct report_cells *cells, const struct cell_co
 /* `aligned` is for a cell that another follows. Workers may call this at once. */
 void report_cells__append(const struct report_cells *cells, const struct cell_column *column,
 			  const struct view *view, size_t row, bool aligned, struct text *out);
+
+typedef VEC(const struct cell_column *) cell_columns_t;
+
+/* These cells of a row, each after its gap or separator. */
+void report_cells__append_all(const struct report_cells *cells, const cell_columns_t *columns,
+			      const struct view *view, size_t row, bool ends_line, struct text *out);
 
 /* printf's "%*.2f%%", after `prefix`, and both in the colour that the share deserves. */
 void text__percent(struct text *out, const char *prefix, double percent, int width, bool color);

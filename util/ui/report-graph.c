@@ -204,7 +204,7 @@ static void print_paths(const struct graph *graph, const struct call_node *root)
 }
 
 static const struct call_node *build_tree(const struct report_plan *plan, const struct view *stacks,
-					  size_t row, struct arena *arena)
+					  size_t row, u64 least, struct arena *arena)
 {
 	size_t first = view__first_child(stacks, row), count = 0;
 	size_t end = view__first_child(stacks, row + 1);
@@ -221,7 +221,7 @@ static const struct call_node *build_tree(const struct report_plan *plan, const 
 		if (path.cost.samples)
 			paths[count++] = path;
 	}
-	root = call_tree__build(paths, count, arena);
+	root = call_tree__build(paths, count, least, arena);
 	free(paths);
 	return root;
 }
@@ -239,8 +239,12 @@ void report_graph__print(const struct report_cells *cells, const struct report_v
 		.out = out,
 	};
 	struct arena arena = { 0 };
-	const struct call_node *root = build_tree(&report->plan, views->stacks, row, &arena);
+	u64 least = options->graph.style == GRAPH_FRACTAL ? 0 : least_period(&graph);
+	const struct call_node *root;
 
+	if (view__sum(views->stacks->parent, row, (struct sum_id){ .measure = report->plan.with_children }) < least)
+		return;
+	root = build_tree(&report->plan, views->stacks, row, least, &arena);
 	/* In a report by symbol, the row itself stands for the first frame. */
 	if (options->graph.style == GRAPH_FLAT || options->graph.style == GRAPH_FOLDED)
 		print_paths(&graph, root);

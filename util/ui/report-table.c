@@ -148,7 +148,7 @@ struct entry {
 struct table_writer {
 	const struct report_cells *cells;
 	const struct report_views *views;
-	VEC(const struct cell_column *) leading; /* the columns that every row has */
+	cell_columns_t leading; /* the columns that every row has */
 	VEC(struct entry) entries;		 /* only for a hierarchy */
 	size_t count;
 	size_t rows_per_piece;
@@ -189,21 +189,6 @@ static bool list_entries(struct table_writer *writer, unsigned int depth, size_t
 	return writer->entries.count > count_before;
 }
 
-static void print_leading_cells(const struct table_writer *writer, const struct view *view,
-				size_t row, struct text *out)
-{
-	const char *separator = writer->cells->style->separator;
-
-	for (size_t i = 0; i < writer->leading.count; i++) {
-		if (!separator)
-			text__append(out, "  ", 2);
-		else if (i)
-			text__string(out, separator);
-		report_cells__append(writer->cells, writer->leading.at[i], view, row,
-				     i + 1 < writer->leading.count || writer->entries.count, out);
-	}
-}
-
 static void print_flat_row(const struct table_writer *writer, size_t row, struct text *out)
 {
 	const struct view *view = writer->views->levels[0];
@@ -211,7 +196,7 @@ static void print_flat_row(const struct table_writer *writer, size_t row, struct
 	view__prefetch_after(view, row);
 	if (!reaches_limit(writer->cells->report, view, row))
 		return;
-	print_leading_cells(writer, view, row, out);
+	report_cells__append_all(writer->cells, &writer->leading, view, row, true, out);
 	text__char(out, '\n');
 	if (writer->views->stacks)
 		report_graph__print(writer->cells, writer->views, row, out);
@@ -244,7 +229,7 @@ static void print_entry(const struct table_writer *writer, const struct entry *e
 	const struct view *view = views->levels[entry->depth];
 
 	text__repeat(out, ' ', entry->depth * LEVEL_INDENT);
-	print_leading_cells(writer, view, entry->row, out);
+	report_cells__append_all(cells, &writer->leading, view, entry->row, false, out);
 	text__repeat(out, ' ', full_indent(cells));
 	vec__each(column, &cells->columns) {
 		size_t start = out->length + strlen(gap(cells));
