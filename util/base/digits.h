@@ -45,7 +45,7 @@ static ALWAYS_INLINE char *digits__exactly(char *at, u64 value, size_t count)
 static ALWAYS_INLINE char *digits__short(char *at, u64 value, size_t width, char fill)
 {
 	u64 spread = digits__spread(value);
-	size_t count = 8 - __builtin_ctzl(spread | BIT(56)) / 8;
+	size_t count = 8 - (size_t)__builtin_ctzl(spread | BIT(56)) / 8;
 
 	if (width)
 		memset(at, fill, DIGITS_MAX_WIDTH);
@@ -70,7 +70,7 @@ static ALWAYS_INLINE char *digits__hex(char *at, u64 value, size_t width, char f
 {
 	typedef u64 words_t __attribute__((vector_size(16)));
 	typedef s8 bytes_t __attribute__((vector_size(16)));
-	size_t count = 16 - __builtin_clzl(value | 1) / 4;
+	size_t count = 16 - (size_t)__builtin_clzl(value | 1) / 4;
 	words_t bytes = { htobe64(value << 4 * (16 - count)) };
 	bytes_t digits = __builtin_shufflevector((bytes_t)(bytes >> 4), (bytes_t)bytes, 0, 16, 1,
 						 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23) &

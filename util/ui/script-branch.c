@@ -68,7 +68,8 @@ static struct branch_stack spe_stack(const struct line *line, struct branch room
 	u64 previous_target = line__value(line, COL_SPE_PREVIOUS_TARGET);
 	size_t count = 0;
 
-	if (line->format->event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK) {
+	if (line->format->tells_of_branches &&
+	    line->format->event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK) {
 		count += spe_branch(line, &room[0]);
 		room[count] = (struct branch){ .to = previous_target };
 		count += previous_target != 0;

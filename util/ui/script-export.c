@@ -91,7 +91,7 @@ static void print_cgroup(const struct line *line, int column)
 {
 	const struct timeline *timeline = line->worker->script->recording->timeline;
 
-	text__string(line->out, (timeline && line__value(line, column) ? "" : NULL) ?: "");
+	text__string(line->out, timeline__cgroup(timeline, line__value(line, column)) ?: "");
 }
 
 static void print_symbol(const struct line *line, UNUSED int detail)

@@ -56,9 +56,8 @@ static const struct known_field {
 static const struct known_field *const known_end = known_fields + ARRAY_SIZE(known_fields);
 
 static const char *const lacking_fields[] = {
-	"cgroup",      "brcntr", "brstackdisasm", "brstackinsn", "brstackinsnlen",
-	"callindent",  "disasm", "insn",	  "insnlen",	 "ipc",
-	"machine_pid", "metric", "srccode",	  "synth",	 "vcpu",
+	"brcntr",  "brstackdisasm", "brstackinsn", "brstackinsnlen", "callindent", "disasm", "insn",
+	"insnlen", "ipc",	    "machine_pid", "metric",	     "srccode",	   "synth",  "vcpu",
 };
 
 #define WHO_AND_WHEN (F_COMM | F_TID | F_CPU | F_TIME | F_EVENT)
@@ -244,7 +243,8 @@ static fields_t defaults_of(struct script_fields *fields, enum event_kind kind,
 
 	if (kind == KIND_SOFTWARE && env__is_timer_sampled(recording->env))
 		return USUAL | F_ADDR | F_DATA_SRC | (precision ? extra_bit(fields, precision) : 0);
-	if (kind != KIND_TRACEPOINT || !with_call_chains || fields->choice[kind].replaces_defaults)
+	if (kind != KIND_TRACEPOINT || !with_call_chains ||
+	    field_choice__is_given(&fields->choice[kind]))
 		return defaults;
 	vec__each(event, &recording->events->all)
 		if ((*event)->attr.type == PERF_TYPE_TRACEPOINT &&

@@ -66,6 +66,11 @@ struct field_choice {
 	bool replaces_defaults;
 };
 
+static inline bool field_choice__is_given(const struct field_choice *choice)
+{
+	return choice->added || choice->removed || choice->replaces_defaults;
+}
+
 /* Starts as { 0 }. */
 struct script_fields {
 	struct field_choice choice[NR_EVENT_KINDS];

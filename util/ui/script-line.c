@@ -25,18 +25,21 @@ const u8 *line__part(const struct line *line, enum sample_part part)
 	return sample__part(record, &layout, part);
 }
 
-/* NULL once the thread has exited, when perf forgets its name. */
-static ALWAYS_INLINE const char *comm_of(const struct line_start *start)
+/* NULL once the thread has exited: perf forgets its name then, unless there is a trace. */
+static ALWAYS_INLINE const char *comm_of(const struct line *line, const struct line_start *start)
 {
 	step_t exited = start->task->thread->exited;
 
-	return start->step < exited || start->task->since > exited ? start->task->comm : NULL;
+	if (likely(start->step < exited) || start->task->since > exited ||
+	    line->worker->script->recording->env->auxtrace_info)
+		return start->task->comm;
+	return NULL;
 }
 
 static void describe_comm(const struct line *line, const struct line_start *start)
 {
-	char *comm = comm_of(start) ? must_strdup(comm_of(start))
-				    : must_asprintf(":%d", start->task->thread->tid);
+	const char *name = comm_of(line, start);
+	char *comm = name ? must_strdup(name) : must_asprintf(":%d", start->task->thread->tid);
 	bool is_narrow = line->worker->script->options->latency_format;
 
 	if (is_narrow)
@@ -67,7 +70,7 @@ static ALWAYS_INLINE void print_thread(const struct line *line, const struct lin
 	const struct line_format *format = line->format;
 	u64 shape = (format->fields & (F_COMM | F_PID | F_TID)) << 1 | format->has_call_chain;
 	const void *name = format->fields & F_COMM
-				   ? (const void *)comm_of(start) ?: start->task->thread
+				   ? (const void *)comm_of(line, start) ?: start->task->thread
 				   : NULL;
 	struct text_key key =
 		text_key__of(name, shape, (u64)(u32)start->id.pid << 32 | (u32)start->id.tid);
@@ -89,7 +92,8 @@ static ALWAYS_INLINE void print_cpu(const struct line *line, s32 cpu)
 		char *at = text__room(line->out, 2 * DIGITS_ROOM);
 
 		*at = '[';
-		at = digits__decimal(at + 1, cpu, 3, '0');
+		at = likely(cpu < 1000) ? digits__exactly(at + 1, cpu, 3)
+					: digits__decimal(at + 1, cpu, 0, '0');
 		text__end_at(line->out, mempcpy(at, "] ", 2));
 	}
 }
@@ -235,8 +239,8 @@ static void print_cgroup(const struct line *line)
 	const struct timeline *timeline = line->worker->script->recording->timeline;
 
 	text__char(line->out, ' ');
-	text__name(line->out, (timeline && line__value(line, COL_CGROUP) ? "" : NULL) ?: "unknown",
-		   0);
+	text__name(line->out,
+		   timeline__cgroup(timeline, line__value(line, COL_CGROUP)) ?: "unknown", 0);
 }
 
 static void print_page_size(const struct line *line, enum column column)

@@ -36,8 +36,8 @@ static struct line_format format_of(const struct script *script, const struct ev
 				 is_software(attr, PERF_COUNT_SW_PAGE_FAULTS_MIN) ||
 				 is_software(attr, PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 	if (format.is_branch_trace && attr->sample_type & PERF_SAMPLE_ADDR &&
-	    !options->fields.choice[KIND_HARDWARE].replaces_defaults)
-		format.fields |= F_ADDR & ~options->fields.choice[KIND_HARDWARE].removed;
+	    !field_choice__is_given(&options->fields.choice[KIND_HARDWARE]))
+		format.fields |= F_ADDR;
 	if (!is_software(attr, PERF_COUNT_SW_BPF_OUTPUT))
 		format.fields &= ~F_BPF_OUTPUT;
 	return format;
