@@ -73,6 +73,13 @@ struct slice {
 	size_t count;
 };
 
+static inline u32 slice__first_event(const struct slice *slice)
+{
+	u64 set = slice->events & ~BUCKET_HIDDEN;
+
+	return event_set__pop(&set);
+}
+
 struct rows {
 	struct rows_spec spec;
 	struct pool *pool;
@@ -83,7 +90,7 @@ struct rows {
 	u32 nr_sums;
 	struct collector **collectors; /* for each worker that has had samples */
 
-	VEC(struct slice) slices;
+	VEC(struct slice) slices; /* by first event */
 	VEC(bool) event_seen;
 };
 

@@ -7,13 +7,14 @@
 #include "util/base/huge.h"
 
 #define LEAST_TO_SHARE 4096
+#define EVENTS_IN_SET 16
 #define SHARE_BITS 10
 #define TALLIES_AT_ONCE 256
 
 /* A slice that has some of the view's events. */
 struct input {
 	const struct slice *slice;
-	u32 lanes[16];
+	u32 lanes[EVENTS_IN_SET];
 	u32 nr_lanes;
 	size_t first_hash;
 };
@@ -81,28 +82,54 @@ static inline void add_to_lanes(const struct merge *merge, const struct input *i
 			 tally + merge->rows->key_words + TALLY_SUMS);
 }
 
+static int compare_events(const void *a, const void *b)
+{
+	return compare_u64(*(const u32 *)a, *(const u32 *)b);
+}
+
 static struct input input_of(const struct slice *slice, const struct view_spec *spec)
 {
 	struct input input = { .slice = slice };
 
 	for (u64 set = slice->events & ~BUCKET_HIDDEN; !event_set__is_empty(set);) {
 		u32 event = event_set__pop(&set);
-		size_t lane = 0;
+		const u32 *found = bsearch(&event, spec->events, spec->nr_events, sizeof(event), compare_events);
 
-		while (lane < spec->nr_events && spec->events[lane] != event)
-			lane++;
-		if (lane == spec->nr_events)
+		if (!found)
 			continue;
 		if (!spec->events_apart)
 			return (struct input){ .slice = slice, .nr_lanes = 1 };
-		input.lanes[input.nr_lanes++] = lane;
+		input.lanes[input.nr_lanes++] = found - spec->events;
 	}
 	return input;
 }
 
+/* The first slice that could have this event or a later one. */
+static size_t first_slice_for(const struct rows *rows, u32 event)
+{
+	size_t low = 0, high = rows->slices.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (slice__first_event(&rows->slices.at[middle]) + EVENTS_IN_SET <= event)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 static void choose_inputs(struct merge *merge, const struct view_spec *spec)
 {
-	vec__each(slice, &merge->rows->slices) {
+	const struct rows *rows = merge->rows;
+	size_t end;
+
+	if (!spec->nr_events)
+		return;
+	end = first_slice_for(rows, spec->events[spec->nr_events - 1] + EVENTS_IN_SET);
+	for (size_t i = first_slice_for(rows, spec->events[0]); i < end; i++) {
+		const struct slice *slice = &rows->slices.at[i];
 		struct input input = input_of(slice, spec);
 
 		if (slice->events & BUCKET_HIDDEN) {

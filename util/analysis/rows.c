@@ -134,6 +134,11 @@ static void take_bucket(struct rows *rows, const struct bucket *bucket)
 	}
 }
 
+static int compare_slices(const void *a, const void *b)
+{
+	return compare_u64(slice__first_event(a), slice__first_event(b));
+}
+
 void rows__finish(struct rows *rows)
 {
 	for (unsigned int worker = 0; worker < pool__workers(rows->pool); worker++) {
@@ -145,6 +150,7 @@ void rows__finish(struct rows *rows)
 		for (u32 i = 0; i < collector->buckets.count; i++)
 			take_bucket(rows, table__at(&collector->buckets, i));
 	}
+	vec__sort(&rows->slices, compare_slices);
 	rows__list_values(rows);
 }
 

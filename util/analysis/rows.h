@@ -55,7 +55,7 @@ struct criterion {
 
 struct view_spec {
 	u64 fields;	   /* a BIT() for each field to group by */
-	const u32 *events; /* by index */
+	const u32 *events; /* indexes, in rising order */
 	size_t nr_events;
 	/* Each event has a lane of sums to itself. Else one lane counts each sample once. */
 	bool events_apart;

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -74,6 +75,8 @@ void pager__finish(struct pager *pager)
 	if (!pager->pid)
 		return;
 	close(pager->fd);
+	/* Ctrl-C is now the pager's: dying of it would leave two programs on one terminal. */
+	signal(SIGINT, SIG_IGN);
 	while (waitpid(pager->pid, NULL, 0) < 0 && errno == EINTR)
 		;
 	pager->pid = 0;

@@ -21,7 +21,7 @@ static int write_opening(const struct report_command *command, struct session *s
 	struct text text = { 0 };
 	int status;
 
-	if (command->header || command->header_only)
+	if (command->header || command->header_only || command->full_header)
 		header__print(&text, session__reader(session), command->full_header);
 	else if (!command->style.quiet)
 		text__string(&text, "# To display the perf.data header info, please use "

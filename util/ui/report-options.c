@@ -181,7 +181,7 @@ const struct option_spec report_option_specs[] = {
 	  "Begin with what the file says of the recording" },
 	{ 0, "header-only", NULL, option__flag, AT(header_only), "Print only that" },
 	{ 'I', "show-info", NULL, option__flag, AT(full_header),
-	  "Add the machine's topology to the header" },
+	  "Begin with the header and the machine's topology" },
 	{ 0, "stdio", NULL, option__flag, AT(stdio), "Print text, as is always done" },
 	{ 0, "stdio-color", "[WHEN]", option__color_mode, AT(color), "always, never or auto" },
 	{ 'b', "branch-stack", NULL, say_yes, AT(report.branch_mode),
