@@ -66,7 +66,10 @@ int a_weak_one() __attribute__((weak, alias("__inner")));
 int outer_and_longer() __attribute__((alias("__inner")));
 }
 asm(".text; label: nop; nop; .type sizeless, @function; sizeless: nop; .data; mark: .quad 1, 2");
-template <class T> struct Box { T value; __attribute__((noinline)) Box(T v) : value(v) { rand(); } };
+template <class T> struct Box {
+    T value;
+    __attribute__((noinline)) Box(T v) : value(v) { rand(); }
+};
 int main(int, char **words) { return Box<std::string>(words[0]).value.size() + outer(); }
 """
 

@@ -132,11 +132,15 @@ namespace bank {
 struct Empty {};
 struct Named : Empty { const char *name; };
 struct Counted { long count; void bump() { count = 1; } };
-class Account : public Named, public Counted { public: std::atomic<long> balance; static long rate; };
+class Account : public Named, public Counted {
+public:
+    std::atomic<long> balance;
+    static long rate;
+};
 struct Branch { virtual void open(); long staff; };
 }
 using namespace bank;
-std::vector<Account> all(1);
+std::vector<Account> *none() { return new std::vector<Account>; }
 extern "C" {
 void inherited(Account &account) { account.bump(); }
 void atomic(Account *account) { account->balance += 2; }
