@@ -46,6 +46,8 @@ static void copy_to_ring(u8 *ring, u64 size, u64 head, const void *bytes, size_t
 {
 	size_t before_wrap = min_u64(count, size - head % size);
 
+	if (!bytes)
+		return;
 	memcpy(ring + head % size, bytes, before_wrap);
 	memcpy(ring, (const u8 *)bytes + before_wrap, count - before_wrap);
 }

@@ -111,7 +111,15 @@ def test_perf_reads_the_file_of(name, tmp_path, perf):
     names = [event["name"] for event in machine.plan("c2c record -- true")]
     machine.run("c2c record -N -- true")
     assert perf("evlist").splitlines()[: len(names)] == names
-    assert f"# cpuid : {machine.env['PERF_CPUID']}" in perf("report", "--header-only")
+    assert f"# arch : {machine.env['MEMPERF_ARCH']}" in perf("report", "--header-only")
+
+
+@pytest.mark.parametrize(
+    "name, cpuid", [("intel-sapphire-rapids", "GenuineIntel,6,143,8"), ("power10", "0x00800200")]
+)
+def test_the_cpuid_is_spelt_as_perf_reads_it(name, cpuid, tmp_path, perf):
+    Machine(name, tmp_path).run("mem record -N true")
+    assert f"# cpuid : {cpuid}\n" in perf("report", "--header-only")
 
 
 def test_dry_run(tmp_path):

@@ -20,6 +20,8 @@ struct arch_hooks {
 	void (*init_pmu)(struct pmu *pmu);
 	/* perf's identifier of the first CPU, to be freed; NULL if unknown. */
 	char *(*cpuid)(const struct host *host);
+	/* The same as a recording spells it, where that differs; to be freed. */
+	char *(*recorded_cpuid)(const char *cpuid);
 	/* Advises why no PMU samples memory, and what would change that. */
 	void (*explain_absence)(const struct host *host, struct error *err);
 	bool has_timer_sampler;

@@ -17,6 +17,9 @@ static void describe_system(struct writer *writer, const struct host *host)
 {
 	char *model = proc_value("/proc/cpuinfo", "model name");
 	char *memory = proc_value("/proc/meminfo", "MemTotal");
+	char *cpuid = host->cpuid && host->hooks->recorded_cpuid
+			      ? host->hooks->recorded_cpuid(host->cpuid)
+			      : NULL;
 	struct utsname system = { 0 };
 
 	uname(&system);
@@ -25,9 +28,10 @@ static void describe_system(struct writer *writer, const struct host *host)
 	describe_string(writer, FEATURE_VERSION, "memperf-" MEMPERF_VERSION);
 	describe_string(writer, FEATURE_ARCH, host->arch_name);
 	describe_string(writer, FEATURE_CPUDESC, model);
-	describe_string(writer, FEATURE_CPUID, host->cpuid);
+	describe_string(writer, FEATURE_CPUID, cpuid ?: host->cpuid);
 	if (memory)
 		put_u64(writer__feature(writer, FEATURE_TOTAL_MEM), strtoull(memory, NULL, 10));
+	free(cpuid);
 	free(model);
 	free(memory);
 }

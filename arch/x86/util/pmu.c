@@ -124,6 +124,21 @@ static char *x86__cpuid(UNUSED const struct host *host)
 	return cpuid;
 }
 
+/* "GenuineIntel-6-8F-8" is recorded as "GenuineIntel,6,143,8". */
+static char *x86__recorded_cpuid(const char *cpuid)
+{
+	static const int bases[] = { 10, 16, 16 };
+	const char *rest = strchrnul(cpuid, '-');
+	struct text text = { 0 };
+
+	text__append(&text, cpuid, rest - cpuid);
+	for (size_t i = 0; i < ARRAY_SIZE(bases) && *rest; i++) {
+		text__printf(&text, ",%lu", strtoul(rest + 1, NULL, bases[i]));
+		rest = strchrnul(rest + 1, '-');
+	}
+	return (char *)text__cstring(&text);
+}
+
 static void x86__explain_absence(const struct host *host, struct error *err)
 {
 	char *flags = proc_value("/proc/cpuinfo", "flags");
@@ -152,6 +167,7 @@ static void x86__explain_absence(const struct host *host, struct error *err)
 const struct arch_hooks x86_hooks = {
 	.init_pmu = x86__init_pmu,
 	.cpuid = x86__cpuid,
+	.recorded_cpuid = x86__recorded_cpuid,
 	.explain_absence = x86__explain_absence,
 	.has_timer_sampler = true,
 };
