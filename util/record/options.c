@@ -211,6 +211,8 @@ const struct option_spec record_option_specs[] = {
 	{ 0, "timestamp-boundary", NULL, parse_always_on, 0, NULL },
 	{ 0, "sample-cpu", NULL, parse_always_on, 0, NULL },
 	{ 0, "switch-events", NULL, option__flag, AT(switch_events), "Record context switches" },
+	{ 0, "heap", NULL, option__flag, AT(heap),
+	  "Track allocations, so that heap data gets names" },
 	{ 'k', "clockid", "CLOCK", parse_clock, AT(clock), "Take times from this clock" },
 	{ 'o', "output", "FILE", option__string, AT(output), "Write here, or to '-' (perf.data)" },
 	{ 'z', "compression-level", "[N]", parse_level, AT(zstd_level), "Compress with zstd (1)" },

@@ -50,6 +50,7 @@ struct record_options {
 	bool periods;
 	bool raw;
 	bool switch_events;
+	bool heap;
 	struct chosen_clock clock;
 
 	/* Whom to sample, and when. */

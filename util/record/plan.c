@@ -6,6 +6,7 @@
  */
 #include "util/record/plan.h"
 
+#include "util/data/writer.h"
 #include "util/record/choose.h"
 #include "util/record/timer.h"
 
@@ -35,6 +36,24 @@ static enum target target_of(const struct record_options *options)
 		return TARGET_TASKS;
 	return options->all_cpus || options->cpus.count || !options->command ? TARGET_CPUS
 									     : TARGET_COMMAND;
+}
+
+static int check_heap(const struct record_options *options, struct error *err)
+{
+	if (!options->heap)
+		return 0;
+	if (target_of(options) != TARGET_COMMAND)
+		return error__usage(
+			err, "--heap needs a command to launch, and no -a, -C, --pid or --tid");
+	if (options->no_inherit || options->per_thread)
+		return error__usage(
+			err, "--heap follows every thread, so it takes no -i or --per-thread");
+	if (!options->addresses)
+		return error__usage(err, "--heap names data addresses: add -d");
+	if (path_is_stdout(options->output))
+		return error__usage(err,
+				    "--heap reads the recording again, so -o must name a file");
+	return 0;
 }
 
 /* The online CPUs among `chosen`, if any are, that every PMU of the group covers. */
@@ -278,7 +297,7 @@ int plan__make(struct plan *plan, const struct host *host, const struct record_o
 
 	*plan = (struct plan){ .host = host, .options = options, .target = target_of(options) };
 	plan->starts_on_exec = plan->target == TARGET_COMMAND && !options->delay_ms;
-	status = check_options(options, err)
+	status = check_options(options, err) ?: check_heap(options, err)
 			 ?: choose_events(&specs, &plan->uses_timer, host, options, err);
 	if (!status)
 		place_events(plan, &specs);

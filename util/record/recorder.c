@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "util/heap/tracer.h"
 #include "util/record/binaries.h"
 #include "util/record/conditions.h"
 #include "util/record/describe.h"
@@ -36,6 +37,7 @@ struct recorder {
 	stages_t stages;
 	struct tally tally;
 	struct binaries *binaries; /* or NULL */
+	struct heap_tracer *heap;  /* or NULL */
 	struct writer *writer;
 	struct text round; /* as it comes from the rings */
 	struct text staged;
@@ -108,6 +110,8 @@ static int begin_file(struct recorder *recorder, struct error *err)
 	add_stages(recorder);
 	describe_run(recorder->writer, recorder->plan);
 	rings__describe(&recorder->rings, &preamble);
+	if (recorder->heap)
+		heap_tracer__announce(&preamble);
 	status = describe_traces(&preamble, recorder->plan, err) ||
 		 stages__start(&recorder->stages, &recorder->events, &preamble, err) ||
 		 writer__begin(recorder->writer, &recorder->events, &preamble, err);
@@ -211,6 +215,8 @@ static int run_rounds(struct recorder *recorder, struct error *err)
 			if (!delay_left)
 				counters__enable(&recorder->counters, NULL);
 		}
+		if (recorder->heap)
+			heap_tracer__tick(recorder->heap);
 		if (run_round(recorder, true, err))
 			return -1;
 		/* Our own command has yet to give its status. */
@@ -236,6 +242,16 @@ static int account_for_last_losses(struct recorder *recorder, struct error *err)
 	text__repeat(out, '\0', sample_id__size(&first->event->in_file));
 	record__end(out, start);
 	return write_staged(recorder, err);
+}
+
+static int write_allocations(struct recorder *recorder, struct error *err)
+{
+	struct text *records = &recorder->round;
+
+	if (!recorder->heap)
+		return 0;
+	return heap_tracer__finish(recorder->heap, records, err)
+		       ?: writer__append(recorder->writer, records->data, records->length, err);
 }
 
 static int finish_file(struct recorder *recorder, struct error *err)
@@ -269,6 +285,7 @@ static int record(struct recorder *recorder, struct error *err)
 
 	counters__disable(&recorder->counters);
 	status = status ?: run_round(recorder, false, err) ?: account_for_last_losses(recorder, err);
+	status = status ?: write_allocations(recorder, err);
 	status |= finish_file(recorder, err);
 	tally__report_losses(&recorder->tally);
 	if (recorder->binaries && !recorder->options->no_cache && !status)
@@ -283,17 +300,34 @@ static int record(struct recorder *recorder, struct error *err)
 	return workload__end(&recorder->workload);
 }
 
+/* Before the signals are taken, since opening a FIFO may block, and before the command is forked.
+ */
+static int open_outputs(struct recorder *recorder, struct error *err)
+{
+	const struct record_options *options = recorder->options;
+
+	if (options->heap) {
+		recorder->heap = heap_tracer__new(
+			options->output, options->clock.given ? &options->clock.id : NULL, err);
+		if (!recorder->heap)
+			return -1;
+	}
+	recorder->writer = writer__new(options->output, options->zstd_level, err);
+	if (!recorder->writer)
+		heap_tracer__free(recorder->heap);
+	return recorder->writer ? 0 : -1;
+}
+
 static int run_plan(struct plan *plan, struct error *err)
 {
 	struct recorder recorder = { .options = plan->options, .plan = plan };
 	int status;
 
-	/* Opening a FIFO may block, so it comes before the signals are taken. */
-	recorder.writer = writer__new(plan->options->output, plan->options->zstd_level, err);
-	if (!recorder.writer)
+	if (open_outputs(&recorder, err))
 		return -1;
 	status = start(&recorder, err) ?: record(&recorder, err);
 
+	heap_tracer__free(recorder.heap);
 	writer__free(recorder.writer);
 	rings__unmap(&recorder.rings);
 	counters__close(&recorder.counters);
