@@ -38,7 +38,9 @@ struct object {
 	const struct allocation *allocation; /* which one, for OBJECT_HEAP */
 };
 
-#define OBJECT_NEEDS (BIT(COL_DATA_SYMBOL) | BIT(COL_TIME))
+#define OBJECT_NEEDS                                                                         \
+	(BIT(COL_TASK) | BIT(COL_STEP) | BIT(COL_TIME) | BIT(COL_ADDR) | BIT(COL_DATA_MAP) | \
+	 BIT(COL_DATA_SYMBOL))
 
 /* For a batch that has the columns of OBJECT_NEEDS. */
 struct object batch__object(const struct batch *batch, size_t i, const struct timeline *timeline);
