@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/builtin.h"
+#include "util/ui/dump.h"
 #include "util/ui/report-command.h"
 
 #define AT(member) offsetof(struct report_command, member)
@@ -9,8 +10,16 @@ static const struct option_spec specs[] = {
 	  "Put SEP between the columns" },
 	{ 0, "mem-mode", NULL, option__flag, AT(report.mem_mode),
 	  "Weigh samples as mem report does" },
+	{ 'D', "dump-raw-trace", NULL, option__flag, AT(dump),
+	  "Print each record, in hex and in words" },
 	{ 0 },
 };
+
+static int dump(UNUSED const struct report_command *command, struct session *session, int fd,
+		struct error *err)
+{
+	return dump__records(session, fd, err);
+}
 
 int cmd_report(int argc, char **argv, struct error *err)
 {
@@ -33,7 +42,7 @@ int cmd_report(int argc, char **argv, struct error *err)
 	int status = options__parse(&line, argc, argv, err);
 
 	if (status > 0)
-		status = report_command__run(&command, NULL, err);
+		status = report_command__run(&command, dump, err);
 	report_command__free(&command);
 	return status;
 }
