@@ -70,16 +70,28 @@ static u64 *row_of(const struct keyed *item)
 	return (u64 *)item->value;
 }
 
-static void sort_by(struct run *run, enum column column)
+static void sort_by_position(struct run *run)
 {
-	size_t word = run->format->word_of[column];
+	size_t word = run->format->word_of[COL_POSITION];
 
 	vec__each(item, &run->order)
 		item->key = row_of(item)[word];
 	sort_keyed(run->order.at, run->order.count);
 }
 
-static void put_in_order(struct run *run, const struct printer *printer)
+/* A trace's record that has no time is not covered by `first_time`, and follows the one before. */
+static void sort_by_time(struct run *run, u64 first_time)
+{
+	size_t word = run->format->word_of[COL_TIME];
+	u64 previous = first_time;
+
+	vec__each(item, &run->order)
+		previous = item->key =
+			row_of(item)[word] < first_time ? previous : row_of(item)[word];
+	sort_keyed(run->order.at, run->order.count);
+}
+
+static void put_in_order(struct run *run, const struct printer *printer, u64 first_time)
 {
 	size_t nr_words = run->format->nr_words, count = run->words.count / nr_words;
 
@@ -90,9 +102,9 @@ static void put_in_order(struct run *run, const struct printer *printer)
 	run->order.count = count;
 
 	if (printer->wants_record)
-		sort_by(run, COL_POSITION);
+		sort_by_position(run);
 	if (!printer->in_file_order) {
-		sort_by(run, COL_TIME);
+		sort_by_time(run, first_time);
 		return;
 	}
 	vec__each(item, &run->order)
@@ -123,7 +135,7 @@ void run__load(struct run *run, const struct run_input *input, unsigned int work
 	session__decode(input->session, worker, chunk, &consumer);
 	if (has_records && input->printer->wants_record)
 		add_records(run, input, chunk);
-	put_in_order(run, input->printer);
+	put_in_order(run, input->printer, chunk->first_time);
 	if (has_records && consumer.needs & BIT(COL_RECORD) && run->order.count &&
 	    vec__last(&run->order).key > input->horizon)
 		keep_records(run, chunk);

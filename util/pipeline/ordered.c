@@ -118,7 +118,7 @@ static void print_slice(struct ordered *ordered, size_t slice, unsigned int work
 			       &worker->batch);
 		printer->print(printer->context, worker_index, &worker->batch, &preceding, out);
 		done += count;
-		preceding.last_time = worker->rows.at[done - 1].key;
+		preceding.last_time = max_u64(preceding.last_time, worker->rows.at[done - 1].key);
 	}
 	ordered_output__end(ordered->output, slice);
 }
@@ -290,11 +290,10 @@ static int print_pass(struct ordered *ordered, const struct pass *pass, struct e
 	for (size_t next = 0; !status && next < pass->nr_chunks;) {
 		/* A round's bookkeeping grows with the window, and so must its work. */
 		size_t count = max_u64(least, ordered->window.count / 4);
-		struct moment start;
+		struct moment start = chunk_start(ordered, &pass->chunks[order[next].value]);
 
 		for (group.count = 0; group.count < count && next < pass->nr_chunks; next++)
 			vec__push(&group, pass->chunks[order[next].value]);
-		start = chunk_start(ordered, &group.at[0]);
 		status = run_round(ordered, start.time <= end.time ? start : end, group.at,
 				   group.count, err);
 	}

@@ -8,7 +8,7 @@
 /* Both are 0 where there is none. */
 struct preceding {
 	u64 first_time; /* of the first row of all that has a time */
-	u64 last_time;	/* of the row before the batch */
+	u64 last_time;	/* the latest of the rows before the batch */
 };
 
 struct printer {

@@ -91,6 +91,33 @@ static bool is_plain(enum export_format format, const u8 *value, size_t length)
 	return !special;
 }
 
+static size_t count_digits(const char *at, const char *end)
+{
+	size_t count = 0;
+
+	while (at + count < end && at[count] >= '0' && at[count] <= '9')
+		count++;
+	return count;
+}
+
+/* Takes the leading zeros off a decimal number, which JSON forbids. Returns 0 for anything else. */
+static size_t tidy_number(char *value, size_t length)
+{
+	char *end = value + length, *digits = value + (*value == '-');
+	size_t whole = count_digits(digits, end), zeros = 0;
+	const char *rest = digits + whole;
+
+	if (rest + 1 < end && *rest == '.')
+		rest += 1 + count_digits(rest + 1, end);
+	if (!whole || rest != end)
+		return 0;
+	while (zeros + 1 < whole && digits[zeros] == '0')
+		zeros++;
+	if (zeros)
+		memmove(digits, digits + zeros, end - digits - zeros);
+	return length - zeros;
+}
+
 void export_row__begin_cell(struct export_row *row, const char *name)
 {
 	struct text *out = row->out;
@@ -113,8 +140,10 @@ void export_row__end_cell(struct export_row *row, enum field_kind kind)
 	size_t length = out->length - row->value_start;
 	char *value = text__room(out, 2) - length;
 
-	if (!length || (kind == FIELD_NUMBER && (u8)(value[length - 1] - '0') > 9)) {
-		out->length = row->value_start;
+	if (length && kind == FIELD_NUMBER)
+		length = tidy_number(value, length);
+	out->length = row->value_start + length;
+	if (!length) {
 		if (row->format == EXPORT_JSONL)
 			text__string(out, "null");
 	} else if (kind == FIELD_NUMBER) {

@@ -38,6 +38,8 @@ struct script_worker {
 	struct text_cache data_srcs;
 	struct text_cache names;
 	struct text_cache places;
+	struct text symbols; /* the names for the batch's rows, one after another */
+	size_t symbol_starts[BATCH_CAPACITY + 1];
 	struct tracepoint_printer *tracepoints; /* NULL if no line shows one */
 	struct field_values *extra_values;	/* of the batch */
 };
@@ -96,8 +98,8 @@ void line__sample(struct line *line);
 void line__symbol(const struct line *line, struct location location, u64 address, bool with_offset);
 /* " (binary)", if the fields ask for it. */
 void line__binary(const struct line *line, struct location location, u64 address);
-/* Fetches the names of a batch's symbols side by side, so that no line waits for its own. */
-void script_worker__prefetch(const struct script_worker *worker, const struct batch *batch);
+/* For line__ip(). In a loop of its own, the cache misses of one name overlap those of the next. */
+void script_worker__fetch_symbols(struct script_worker *worker, const struct batch *batch);
 void line__ip(const struct line *line);
 void line__addr(const struct line *line);
 void line__call_chain(const struct line *line);

@@ -18,35 +18,42 @@ static u64 dso_address(struct location location, u64 address)
 	return mapping__dso_address(location.mapping, address);
 }
 
-static ALWAYS_INLINE void print_symbol(const struct line *line, struct location location,
-				       u64 address, bool with_offset)
+static ALWAYS_INLINE void print_name(struct script_worker *worker, struct location location,
+				     struct text *out)
 {
 	struct text_key key = { { (u64)location.symbol } };
-	struct text *out = line->out;
 	size_t start = out->length;
 
-	if (!location.symbol) {
+	if (!location.symbol || !location.mapping) {
 		text__string(out, NO_SYMBOL);
-		return;
-	}
-	if (!text_cache__append(&line->worker->names, key, out)) {
+	} else if (!text_cache__append(&worker->names, key, out)) {
 		text__name(out, symbol__name(location.mapping->dso, location.symbol), 0);
-		text_cache__keep(&line->worker->names, key, out, start);
+		text_cache__keep(&worker->names, key, out, start);
 	}
-	if (with_offset)
-		print_offset(out, dso_address(location, address) - location.symbol->start);
 }
 
-void script_worker__prefetch(const struct script_worker *worker, const struct batch *batch)
+void script_worker__fetch_symbols(struct script_worker *worker, const struct batch *batch)
 {
-	for (size_t i = 0; i < batch->count; i++)
-		text_cache__prefetch(&worker->names,
-				     (struct text_key){ { batch->column[COL_CODE_SYMBOL][i] } });
+	worker->symbols.length = 0;
+	for (struct line line = { .batch = batch }; line.row < batch->count; line.row++) {
+		print_name(worker, line__code(&line), &worker->symbols);
+		worker->symbol_starts[line.row + 1] = worker->symbols.length;
+	}
+	text__room(&worker->symbols, TEXT_CACHE_STRIDE);
+}
+
+static ALWAYS_INLINE void print_symbol_offset(struct text *out, struct location location,
+					      u64 address)
+{
+	if (location.symbol && location.mapping)
+		print_offset(out, dso_address(location, address) - location.symbol->start);
 }
 
 void line__symbol(const struct line *line, struct location location, u64 address, bool with_offset)
 {
-	print_symbol(line, location, address, with_offset);
+	print_name(line->worker, location, line->out);
+	if (with_offset)
+		print_symbol_offset(line->out, location, address);
 }
 
 /* Symbols that come from a list have no file to give an offset in. */
@@ -116,15 +123,14 @@ static void print_source(const struct line *line, struct location location, u64 
 	text__printf(line->out, "[%lx]", dso__virtual_address(dso, address));
 }
 
-static ALWAYS_INLINE void print_place(const struct line *line, struct location location,
-				      u64 address)
+static void print_place(const struct line *line, struct location location, u64 address)
 {
 	fields_t fields = line->format->fields;
 
 	digits__append_hex(line->out, address, 16);
 	if (fields & F_SYM) {
 		text__char(line->out, ' ');
-		print_symbol(line, location, address, fields & F_SYMOFF);
+		line__symbol(line, location, address, fields & F_SYMOFF);
 	}
 	if (fields & (F_DSO | F_DSOFF))
 		line__binary(line, location, address);
@@ -141,7 +147,7 @@ static void print_inlined(const struct line *line, struct location location, u64
 		text__char(out, ' ');
 		text__name(out, frame->name, 0);
 		if (fields & F_SYMOFF)
-			print_offset(out, dso_address(location, address) - location.symbol->start);
+			print_symbol_offset(out, location, address);
 	}
 	if (fields & F_SRCLINE)
 		print_source_line(line, &frame->line);
@@ -186,13 +192,26 @@ static void print_code(const struct line *line, struct location location, u64 ad
 
 void line__ip(const struct line *line)
 {
+	const size_t *name = &line->worker->symbol_starts[line->row];
 	struct location location = line__code(line);
+	u64 address = line__value(line, COL_IP);
+	fields_t fields = line->format->fields;
+	struct text *out = line->out;
 
-	text__char(line->out, ' ');
-	if (line->format->fields & F_SRCLINE)
-		print_code(line, location, line__value(line, COL_IP));
-	else
-		print_place(line, location, line__value(line, COL_IP));
+	text__char(out, ' ');
+	if (fields & F_SRCLINE) {
+		print_code(line, location, address);
+		return;
+	}
+	digits__append_hex(out, address, 16);
+	if (fields & F_SYM) {
+		text__char(out, ' ');
+		text__append_padded(out, line->worker->symbols.data + name[0], name[1] - name[0]);
+		if (fields & F_SYMOFF)
+			print_symbol_offset(out, location, address);
+	}
+	if (fields & (F_DSO | F_DSOFF))
+		line__binary(line, location, address);
 }
 
 void line__addr(const struct line *line)

@@ -177,8 +177,8 @@ static void print_batch(void *context, unsigned int worker, const struct batch *
 		script->extras[i].field->extract(&script->extras[i], worker, batch,
 						 &line.worker->extra_values[i]);
 
-	if (batch->filled & BIT(COL_CODE_SYMBOL))
-		script_worker__prefetch(line.worker, batch);
+	if (script->all_fields & F_SYM && !options->format)
+		script_worker__fetch_symbols(line.worker, batch);
 	for (; line.row < batch->count; line.row++) {
 		if (options->relative_time || options->delta_time)
 			line.time_origin = options->delta_time && last_time ? last_time
@@ -189,7 +189,7 @@ static void print_batch(void *context, unsigned int worker, const struct batch *
 			line__export(&line);
 		else
 			line__sample(&line);
-		last_time = line__value(&line, COL_TIME);
+		last_time = max_u64(last_time, line__value(&line, COL_TIME));
 	}
 }
 
@@ -224,6 +224,7 @@ static void end_workers(struct script *script, unsigned int nr_workers)
 		text_cache__free(&worker->data_srcs);
 		text_cache__free(&worker->names);
 		text_cache__free(&worker->places);
+		text__free(&worker->symbols);
 		tracepoint_printer__free(worker->tracepoints);
 		free(worker->extra_values);
 		free(worker);

@@ -29,42 +29,28 @@ struct text_cache {
 	struct text texts;
 };
 
-static ALWAYS_INLINE const struct cached_text *text_cache__find(const struct text_cache *cache,
-								struct text_key key)
+/* Both sides have TEXT_CACHE_STRIDE bytes of room past the end, so whole vectors are copied. */
+static ALWAYS_INLINE void text__append_padded(struct text *out, const char *from, size_t length)
 {
-	return table__probe(&cache->entries, key.word, ARRAY_SIZE(key.word),
-			    hash_words(key.word, ARRAY_SIZE(key.word)));
-}
+	char *to = text__room(out, length + TEXT_CACHE_STRIDE);
 
-static ALWAYS_INLINE void text_cache__prefetch(const struct text_cache *cache, struct text_key key)
-{
-	const struct cached_text *entry = text_cache__find(cache, key);
-
-	if (entry) {
-		__builtin_prefetch(cache->texts.data + entry->start);
-		__builtin_prefetch(cache->texts.data + entry->start + entry->length);
-	}
+	out->length += length;
+	memcpy(to, from, TEXT_CACHE_STRIDE);
+	for (size_t done = TEXT_CACHE_STRIDE; done < length; done += TEXT_CACHE_STRIDE)
+		memcpy(to + done, from + done, TEXT_CACHE_STRIDE);
 }
 
 /* Appends the text for the key, if that is known. */
 static ALWAYS_INLINE bool text_cache__append(const struct text_cache *cache, struct text_key key,
 					     struct text *out)
 {
-	const struct cached_text *entry = text_cache__find(cache, key);
-	const char *from;
-	size_t length;
-	char *to;
+	const struct cached_text *entry =
+		table__probe(&cache->entries, key.word, ARRAY_SIZE(key.word),
+			     hash_words(key.word, ARRAY_SIZE(key.word)));
 
-	if (unlikely(!entry))
-		return false;
-	from = cache->texts.data + entry->start;
-	length = entry->length;
-	to = text__room(out, length + TEXT_CACHE_STRIDE);
-	out->length += length;
-	/* Both sides have room past the end, so that whole vectors can be copied. */
-	for (size_t done = 0; done < length; done += TEXT_CACHE_STRIDE)
-		memcpy(to + done, from + done, TEXT_CACHE_STRIDE);
-	return true;
+	if (likely(entry))
+		text__append_padded(out, cache->texts.data + entry->start, entry->length);
+	return entry;
 }
 
 /* Keeps, for a key that is not known, what was appended to `out` since `start`. */
