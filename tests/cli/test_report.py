@@ -236,6 +236,8 @@ def test_deep_recursion_counts_once(memperf, workload, tmp_path):
         ["100.00%", "0.00%", "[.] main"],
         ["100.00%", "0.00%", "[.] outer"],
     ]
+    [by_file] = rows(memperf("report", "-g", "none", "-s", "srcfile", "--max-stack", "1000"))
+    assert by_file[:2] == ["100.00%", "100.00%"]
 
 
 @pytest.fixture

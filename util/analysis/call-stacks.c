@@ -2,6 +2,7 @@
 #include "util/analysis/call-stacks.h"
 
 #include "util/analysis/expansion.h"
+#include "util/analysis/value-classes.h"
 #include "util/data/call-chain.h"
 
 #define CODE_COLUMNS (BIT(COL_IP) | BIT(COL_CODE_MAP) | BIT(COL_CODE_SYMBOL))
@@ -24,6 +25,7 @@ struct stack_worker {
 	struct arena frames;
 	VEC(struct resolved_frame) chain; /* of the sample at hand */
 	VEC(u64) counted;		  /* hashes of the rows that it has been added to */
+	struct value_classes classes[ROWS_MAX_FIELDS];
 	struct field_values values;
 	struct expansion expansion;
 };
@@ -144,10 +146,13 @@ static void hash_code_fields(struct stack_worker *worker, const struct batch *ba
 		if (!(field->needs & CODE_COLUMNS))
 			continue;
 		field->extract(use, worker->expansion.worker, batch, &worker->values);
-		for (unsigned int part = 0; part < field__nr_parts(field) - field->nr_labels;
-		     part++)
-			for (size_t i = 0; i < batch->count; i++)
-				hashes[i] = hash_word(hashes[i], worker->values.part[part][i]);
+		for (size_t i = 0; i < batch->count; i++) {
+			struct field_value value = field_values__at(field, &worker->values, i);
+
+			hashes[i] =
+				hash_word(hashes[i], value_classes__find(&worker->classes[index],
+									 use, &value));
+		}
 	}
 }
 
@@ -228,6 +233,8 @@ void call_stacks__free(struct call_stacks *stacks)
 
 		if (!worker)
 			continue;
+		for (size_t field = 0; field < ROWS_MAX_FIELDS; field++)
+			value_classes__free(&worker->classes[field]);
 		table__free(&worker->known);
 		arena__free(&worker->frames);
 		vec__free(&worker->chain);

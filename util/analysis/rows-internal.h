@@ -13,6 +13,9 @@
 #include "util/base/hash-index.h"
 #include "util/base/sort.h"
 
+/* A field this small has its values listed even without a `compare`. */
+#define LISTED_UP_TO_BITS 16
+
 /* The words of a tally after its key. */
 enum {
 	TALLY_TIME,

@@ -5,10 +5,15 @@
 /* Few enough tallies to stay in the first-level cache from one field to the next. */
 #define TALLIES_AT_ONCE 128
 
+/* What one worker knows of a field's list, to spare the lock. */
+struct memo {
+	struct table values; /* each followed by its index */
+	u32 *by_bits;	     /* for a field of few bits: the index plus one, or 0 */
+};
+
 struct listing {
 	struct rows *rows;
-	/* By worker and field: the values seen so far, each with its index, to spare the lock. */
-	struct table (*memos)[ROWS_MAX_FIELDS];
+	struct memo (*memos)[ROWS_MAX_FIELDS]; /* by worker and field */
 };
 
 static NOINLINE u64 *list_value(struct value_list *list, struct table *memo, const u64 *parts,
@@ -42,6 +47,38 @@ static ALWAYS_INLINE void list_field(struct packed_field *field, struct table *m
 	}
 }
 
+static void list_small_field(struct packed_field *field, struct memo *memo, u64 *const *tallies,
+			     size_t count)
+{
+	const struct bit_place place = field->places[0];
+	u32 *by_bits = memo->by_bits = memo->by_bits ?: must_calloc(place.mask + 1, sizeof(u32));
+
+	for (size_t i = 0; i < count; i++) {
+		u64 bits = bit_place__get(&place, tallies[i]);
+
+		if (unlikely(!by_bits[bits]))
+			by_bits[bits] = 1 + list_value(&field->list, &memo->values, &bits,
+						       hash_words(&bits, 1))[1];
+		tallies[i][place.word] ^= (bits ^ (by_bits[bits] - 1)) << place.shift;
+	}
+}
+
+/* The usual sizes get loops of their own, unrolled. */
+static void list_tallies(struct packed_field *field, struct memo *memo, u64 *const *tallies,
+			 size_t count)
+{
+	if (field->places[0].mask < BIT(LISTED_UP_TO_BITS))
+		list_small_field(field, memo, tallies, count);
+	else if (field->nr_parts == 1)
+		list_field(field, &memo->values, tallies, count, 1);
+	else if (field->nr_parts == 2)
+		list_field(field, &memo->values, tallies, count, 2);
+	else if (field->nr_parts == 3)
+		list_field(field, &memo->values, tallies, count, 3);
+	else
+		list_field(field, &memo->values, tallies, count, field->nr_parts);
+}
+
 static void list_slice(void *context, size_t task, unsigned int worker)
 {
 	struct listing *listing = context;
@@ -55,19 +92,10 @@ static void list_slice(void *context, size_t task, unsigned int worker)
 
 		for (size_t i = at + count; i < min_u64(at + 2 * count, slice->count); i++)
 			tally__prefetch(slice->tallies[i]);
-		for (unsigned int i = 0; i < rows->spec.nr_fields; i++) {
-			struct packed_field *field = &rows->fields[i];
-			struct table *memo = &listing->memos[worker][i];
-
-			/* The usual sizes get loops of their own, unrolled. */
-			if (field->listed && field->nr_parts == 1)
-				list_field(field, memo, slice->tallies + at, count, 1);
-			else if (field->listed && field->nr_parts == 2)
-				list_field(field, memo, slice->tallies + at, count, 2);
-			else if (field->listed)
-				list_field(field, memo, slice->tallies + at, count,
-					   field->nr_parts);
-		}
+		for (unsigned int i = 0; i < rows->spec.nr_fields; i++)
+			if (rows->fields[i].listed)
+				list_tallies(&rows->fields[i], &listing->memos[worker][i],
+					     slice->tallies + at, count);
 	}
 }
 
@@ -141,9 +169,12 @@ void rows__list_values(struct rows *rows)
 	struct listing listing = { rows, must_calloc(nr_workers, sizeof(*listing.memos)) };
 
 	pool__run(rows->pool, rows->slices.count, list_slice, &listing);
-	for (unsigned int worker = 0; worker < nr_workers; worker++)
-		for (unsigned int i = 0; i < rows->spec.nr_fields; i++)
-			table__free(&listing.memos[worker][i]);
+	for (unsigned int worker = 0; worker < nr_workers; worker++) {
+		for (unsigned int i = 0; i < rows->spec.nr_fields; i++) {
+			table__free(&listing.memos[worker][i].values);
+			free(listing.memos[worker][i].by_bits);
+		}
+	}
 	free(listing.memos);
 	pool__run(rows->pool, 2UL * rows->spec.nr_fields, rank_field, rows);
 }

@@ -3,7 +3,6 @@
 
 #include "util/analysis/rows-internal.h"
 
-#define LISTED_UP_TO_BITS 16
 #define ID_BITS 32
 #define SLICE_TALLIES 4096
 

@@ -5,7 +5,7 @@
 #include "util/ui/report-graph.h"
 
 #define LEVEL_INDENT 3
-#define ROWS_PER_PIECE 512
+#define ROWS_PER_PIECE 256
 #define GRAPHS_PER_PIECE 16
 
 static const char *gap(const struct report_cells *cells)
@@ -148,8 +148,8 @@ struct entry {
 struct table_writer {
 	const struct report_cells *cells;
 	const struct report_views *views;
-	cell_columns_t leading; /* the columns that every row has */
-	VEC(struct entry) entries;		 /* only for a hierarchy */
+	cell_columns_t leading;	   /* the columns that every row has */
+	VEC(struct entry) entries; /* only for a hierarchy */
 	size_t count;
 	size_t rows_per_piece;
 	struct ordered_output *output;
