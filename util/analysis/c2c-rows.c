@@ -52,6 +52,16 @@ static const char *code_name(const struct access_context *context)
 	return context->code ? context->code->dso->name : NULL;
 }
 
+/* Binaries in different folders that have one name share a row. */
+static u64 hash_name(const char *name)
+{
+	u64 hash = 0;
+
+	while (name && *name)
+		hash = hash_word(hash, *name++);
+	return hash;
+}
+
 static struct row_sums *c2c_rows__get(struct c2c_rows *rows, u32 line, const struct access *access)
 {
 	const struct access_context *context = access->context;
@@ -62,7 +72,7 @@ static struct row_sums *c2c_rows__get(struct c2c_rows *rows, u32 line, const str
 		(u64)line << 32 | access__offset(access, rows->line_size),
 		by[C2C_KEY_IP] ? access->ip : 0,
 		(u64)pid << 32 | tid,
-		by[C2C_KEY_DSO] && context->code ? (u64)context->code->dso : 0,
+		by[C2C_KEY_DSO] ? hash_name(code_name(context)) : 0,
 	};
 
 	return table__get_inline(&rows->rows, key, ROW_KEY_WORDS);

@@ -65,7 +65,7 @@ static char *name_by_place(const struct object_name *name, u64 offset, u64 addre
 		return must_asprintf(offset ? "%s+%#lx" : "%s",
 				     symbol__name(name->dso, name->symbol), offset);
 	if (name->kind == OBJECT_HEAP || name->kind == OBJECT_FILE)
-		return must_asprintf("offset %#lx", offset);
+		return must_asprintf("offset 0x%lx", offset);
 	return must_asprintf("%#lx", address);
 }
 
@@ -81,7 +81,7 @@ static char *name_in_allocation(const char *path, const struct data_access *type
 		return must_asprintf("[%lu]%s%s", base / stride, *path && *path != '[' ? "." : "",
 				     path);
 	if (!placed || base || !*path)
-		return must_asprintf("%s at offset %#lx", *path ? path : "data", offset);
+		return must_asprintf("%s at offset 0x%lx", *path ? path : "data", offset);
 	return must_strdup(path);
 }
 
