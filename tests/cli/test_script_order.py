@@ -44,6 +44,14 @@ def test_plain_samples(memperf, tmp_path, spread):
     assert [output == lines for output in outputs] == [True] * 4
 
 
+def test_an_spe_record_with_no_time_comes_first(memperf, tmp_path):
+    recording = spe.SpeRecording()
+    recording.trace(spe.record(3, time=START + 3), spe.record(1), spe.record(5, time=START + 5))
+    recording.trace(spe.record(2, time=START + 2), spe.record(4, time=START + 4), cpu=1)
+    recording.write(tmp_path / "perf.data")
+    assert memperf("script", "--itrace=i", "-F", "ip").split() == ["1", "2", "3", "4", "5"]
+
+
 def test_spe_records_out_of_order(memperf, tmp_path):
     rng = random.Random(1)
     recording = spe.SpeRecording()

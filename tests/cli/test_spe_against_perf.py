@@ -181,3 +181,33 @@ def test_mem_report(memperf, perf, tmp_path, keys):
     recording.trace(*(random_record(rng, recording, op, events=rng.choice(events)) for op in ops))
     path = recording.write(tmp_path / "perf.data")
     assert table(memperf) and table(memperf) == table(perf)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_packet_dump(memperf, perf, tmp_path, version):
+    def dump(program):
+        lines = program("report", "-D", "-i", path).splitlines()
+        return [
+            line for line in lines if re.match(r"\.  [0-9a-f]{8}: |\. \.\.\. ARM|  .*  :", line)
+        ]
+
+    rng = random.Random(8)
+    recording = SpeRecording(midr=[spe.NEOVERSE_N1, spe.HIP12], version=version)
+    # perf repeats the line before for a reserved payload of class 0.
+    ops = [(0, p) for p in range(256) if p < 8 or p & 9 == 8]
+    ops += [(kind, payload) for kind in (1, 2, 3) for payload in range(256)]
+    for cpu in range(2):
+        packets = [spe.operation(op) for op in ops[cpu::2]]
+        for index in range(32):
+            packets += [
+                spe.address(index % 10, rng.getrandbits(64), extended=index > 20),
+                spe.counter(index % 10, rng.getrandbits(16), extended=index > 20),
+                spe.event_packet(rng.getrandbits(20) << rng.randrange(16) >> 4, 8),
+                spe.data_source(index, 1 << index % 4),
+                spe.context(index, 1 + index % 2),
+                spe.PAD * index + b"\xff" + bytes([0x20 | index % 3, 0]) + spe.PAD * 8,
+                spe.timestamp(rng.getrandbits(64)) + spe.END,
+            ]
+        recording.trace(*packets, b"\xb0\x20", cpu=cpu)
+    path = recording.write(tmp_path / "perf.data")
+    assert len(dump(memperf)) > 1000 and dump(memperf) == dump(perf)

@@ -70,28 +70,16 @@ static u64 *row_of(const struct keyed *item)
 	return (u64 *)item->value;
 }
 
-static void sort_by_position(struct run *run)
+static void sort_by(struct run *run, enum column column)
 {
-	size_t word = run->format->word_of[COL_POSITION];
+	size_t word = run->format->word_of[column];
 
 	vec__each(item, &run->order)
 		item->key = row_of(item)[word];
 	sort_keyed(run->order.at, run->order.count);
 }
 
-/* A trace's record that has no time is not covered by `first_time`, and follows the one before. */
-static void sort_by_time(struct run *run, u64 first_time)
-{
-	size_t word = run->format->word_of[COL_TIME];
-	u64 previous = first_time;
-
-	vec__each(item, &run->order)
-		previous = item->key =
-			row_of(item)[word] < first_time ? previous : row_of(item)[word];
-	sort_keyed(run->order.at, run->order.count);
-}
-
-static void put_in_order(struct run *run, const struct printer *printer, u64 first_time)
+static void put_in_order(struct run *run, const struct printer *printer)
 {
 	size_t nr_words = run->format->nr_words, count = run->words.count / nr_words;
 
@@ -102,9 +90,9 @@ static void put_in_order(struct run *run, const struct printer *printer, u64 fir
 	run->order.count = count;
 
 	if (printer->wants_record)
-		sort_by_position(run);
+		sort_by(run, COL_POSITION);
 	if (!printer->in_file_order) {
-		sort_by_time(run, first_time);
+		sort_by(run, COL_TIME);
 		return;
 	}
 	vec__each(item, &run->order)
@@ -135,7 +123,7 @@ void run__load(struct run *run, const struct run_input *input, unsigned int work
 	session__decode(input->session, worker, chunk, &consumer);
 	if (has_records && input->printer->wants_record)
 		add_records(run, input, chunk);
-	put_in_order(run, input->printer, chunk->first_time);
+	put_in_order(run, input->printer);
 	if (has_records && consumer.needs & BIT(COL_RECORD) && run->order.count &&
 	    vec__last(&run->order).key > input->horizon)
 		keep_records(run, chunk);

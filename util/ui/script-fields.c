@@ -2,6 +2,7 @@
 #include "util/ui/script-fields.h"
 
 #include "util/pipeline/field-table.h"
+#include "util/sample/resolver.h"
 
 #define PLACE (BIT(COL_IP) | BIT(COL_CODE_MAP))
 /* Branches come from a record or from SPE, and their addresses are resolved one by one. */
@@ -93,7 +94,8 @@ columns_t script_fields__needs(const struct script_fields *fields, fields_t set)
 	for (const struct known_field *known = known_fields; known < known_end; known++)
 		needs |= set & known->bit ? known->needs : 0;
 	for (size_t i = 0; i < fields->nr_extras; i++)
-		needs |= set & BIT(FIRST_EXTRA_BIT + i) ? fields->extras[i]->needs : 0;
+		if (set & BIT(FIRST_EXTRA_BIT + i))
+			needs |= resolver__with_inputs(fields->extras[i]->needs);
 	return needs;
 }
 
@@ -136,6 +138,8 @@ static fields_t find_field(struct script_fields *fields, const char *name, struc
 			return known->bit;
 	if (!field)
 		reject_field(name, err);
+	else if (field->flags & FIELD_OF_BRANCH)
+		error__set(err, "'%s' is a key for branches, not a field of a sample", name);
 	else if (!(bit = extra_bit(fields, field)))
 		error__set(err, "more than %d fields beyond perf's", MAX_EXTRAS);
 	return bit;
