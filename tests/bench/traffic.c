@@ -22,9 +22,9 @@ static const struct {
 	u8 share;
 	u8 miss_chance;
 } regions[] = {
-	[REGION_STACK] = { 5, 2 },	    [REGION_GLOBAL] = { 7, 20 },
+	[REGION_STACK] = { 3, 2 },	    [REGION_GLOBAL] = { 5, 20 },
 	[REGION_SHARED_LINES] = { 1, 160 }, [REGION_HOT_HEAP] = { 8, 50 },
-	[REGION_COLD_HEAP] = { 11, 190 },
+	[REGION_COLD_HEAP] = { 15, 190 },
 };
 
 static const u32 least_latency[NR_LEVELS] = { 4, 14, 40, 90, 180, 330 };
