@@ -149,3 +149,9 @@ def test_corpus_memory(memperf, perf, on_corpus, name):
 def test_corpus_call_graphs(memperf, perf, on_corpus):
     arguments = "fmt-callchain-3.8.data", "report", "--no-children"
     assert on_corpus(memperf, *arguments) == on_corpus(perf, *arguments)
+
+
+@needs_corpus
+def test_corpus_branch_flags(memperf, perf, on_corpus):
+    arguments = "fmt-branch-4.14.data", "report", "-n", "-s", "dso_to,abort,in_tx,mispredict"
+    assert on_corpus(memperf, *arguments) == on_corpus(perf, *arguments)

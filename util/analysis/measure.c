@@ -10,7 +10,9 @@ static void extract_period(const struct batch *batch, u64 *amounts)
 
 static void extract_cost(const struct batch *batch, u64 *amounts)
 {
-	for (size_t i = 0; i < batch->count; i++)
+	size_t count = batch->count;
+
+	for (size_t i = 0; i < count; i++)
 		amounts[i] = batch->column[COL_WEIGHT][i] + !batch->column[COL_WEIGHT][i];
 }
 

@@ -8,6 +8,7 @@
 
 /* A tally's id is its block's number and its offset in words. */
 #define BLOCK_WORDS (HUGE_PAGE_SIZE / sizeof(u64))
+#define LINE_WORDS 8
 #define MAX_BLOCKS (BIT(32) / BLOCK_WORDS)
 
 static struct collector *collector__new(const struct rows *rows)
@@ -19,7 +20,9 @@ static struct collector *collector__new(const struct rows *rows)
 	collector->buckets = TABLE_OF(struct bucket, 1);
 	/* Most reports use only a little of this first block, so it is not a huge page. */
 	vec__push(&collector->blocks, must_malloc(HUGE_PAGE_SIZE));
-	collector->words_used = 1; /* no id is 0 */
+	/* No id is 0, and tallies start on a cache line. */
+	collector->words_used =
+		LINE_WORDS - (uintptr_t)collector->blocks.at[0] / sizeof(u64) % LINE_WORDS;
 	return collector;
 }
 
@@ -100,6 +103,8 @@ static u64 *add_tally(const struct rows *rows, struct collector *collector, size
 	u64 *tally;
 	u32 id;
 
+	/* A small tally gets a line to itself, so that it is one miss and not two. */
+	nr_words = max_u64(nr_words, LINE_WORDS);
 	if (collector->words_used + nr_words > BLOCK_WORDS) {
 		if (collector->blocks.count == MAX_BLOCKS)
 			out_of_memory();
@@ -152,7 +157,9 @@ static ALWAYS_INLINE void find_tallies(const struct rows *rows, struct collector
 
 		collector->tallies[i] = tally;
 		__builtin_prefetch(tally);
-		__builtin_prefetch((void *)((u64)tally + (key_words + TALLY_SUMS) * sizeof(u64)));
+		if (key_words + TALLY_SUMS >= LINE_WORDS)
+			__builtin_prefetch(
+				(void *)((u64)tally + (key_words + TALLY_SUMS) * sizeof(u64)));
 	}
 	for (size_t i = 0; i < count; i++) {
 		u64 *tally = collector->tallies[i];
@@ -175,6 +182,11 @@ static void add_measure(const struct measure *measure, size_t word, struct colle
 	u64 *const *tallies = collector->tallies;
 	size_t count = batch->count;
 
+	if (measure__equal(measure, &measure_samples)) {
+		for (size_t i = 0; i < count; i++)
+			tallies[i][word]++;
+		return;
+	}
 	measure__extract(measure, batch, &collector->amounts);
 	if (measure->keeps_maximum)
 		for (size_t i = 0; i < count; i++)

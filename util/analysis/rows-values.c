@@ -36,7 +36,7 @@ static ALWAYS_INLINE void list_field(struct packed_field *field, struct table *m
 	const struct bit_place first = field->places[0];
 
 	for (size_t i = 0; i < count; i++) {
-		u64 parts[FIELD_MAX_PARTS], hash, *entry;
+		u64 parts[FIELD_MAX_PARTS] = { 0 }, hash, *entry;
 
 		for (size_t part = 0; part < nr_parts; part++)
 			parts[part] = bit_place__get(&field->places[part], tallies[i]);

@@ -75,7 +75,7 @@ static inline void add_sums(const struct merge *merge, u64 *sums, const u64 *mor
 }
 
 static inline void add_to_lanes(const struct merge *merge, const struct input *input, u64 *sums,
-			 const u64 *tally)
+				const u64 *tally)
 {
 	for (u32 i = 0; i < input->nr_lanes; i++)
 		add_sums(merge, sums + (size_t)input->lanes[i] * merge->rows->nr_sums,
@@ -93,7 +93,8 @@ static struct input input_of(const struct slice *slice, const struct view_spec *
 
 	for (u64 set = slice->events & ~BUCKET_HIDDEN; !event_set__is_empty(set);) {
 		u32 event = event_set__pop(&set);
-		const u32 *found = bsearch(&event, spec->events, spec->nr_events, sizeof(event), compare_events);
+		const u32 *found = bsearch(&event, spec->events, spec->nr_events, sizeof(event),
+					   compare_events);
 
 		if (!found)
 			continue;

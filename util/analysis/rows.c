@@ -29,7 +29,7 @@ unsigned int rows_spec__add_measure(struct rows_spec *spec, const struct measure
 /* Puts a part in the first word that has room for it. */
 static struct bit_place place_part(struct rows *rows, u8 *bits_used, unsigned int bits)
 {
-	struct bit_place place = { .mask = UINT64_MAX >> (64 - bits) };
+	struct bit_place place = { .mask = bits < 64 ? BIT(bits) - 1 : UINT64_MAX };
 
 	while (bits_used[place.word] + bits > 64)
 		place.word++;

@@ -105,9 +105,11 @@ int dso_value__width(const struct field_use *use, const struct field_value *valu
 void function_value__extract(const struct batch *batch, struct place_columns place,
 			     struct field_values *values)
 {
+	size_t count = batch->count;
+
 	field__copy_column(values->part[FUNCTION_SYMBOL], batch, place.symbol);
 	field__copy_column(values->part[FUNCTION_CPUMODE], batch, COL_CPUMODE);
-	for (size_t i = 0; i < batch->count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		const struct mapping *mapping = batch__mapping(batch, place.mapping, i);
 
 		values->part[FUNCTION_DSO_OR_ADDRESS][i] =

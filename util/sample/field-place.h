@@ -46,7 +46,8 @@ field_compare_fn dso_value__compare_reversed;
 int dso_value__width(const struct field_use *use, const struct field_value *value);
 
 #define DSO_VALUE_MEMBERS                                             \
-	.bits = { 64, 1 }, .nr_labels = 1, .print = dso_value__print, .width_of = dso_value__width, .may_cut = field__always
+	.bits = { 64, 1 }, .nr_labels = 1, .print = dso_value__print, \
+	.width_of = dso_value__width, .may_cut = field__always
 
 /* Values that are a function: a symbol and its dso, or else no symbol and an address. */
 enum {

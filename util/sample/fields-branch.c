@@ -60,21 +60,24 @@ static void print_end(const struct field_use *use, const struct field_value *val
 	function_value__print(use, &shown, out);
 }
 
+static u64 flag_of(enum branch_field field, u64 flags)
+{
+	const u64 words[] = { 0, 0, flags };
+	struct branch branch;
+
+	memcpy(&branch, words, sizeof(branch));
+	if (field == MISPREDICT)
+		return branch.predicted ? 1 : 2 * branch.mispredicted;
+	if (field == CYCLES)
+		return branch.cycles;
+	return field == ABORT ? branch.aborted : branch.in_transaction;
+}
+
 static void extract_flag(const struct field_use *use, UNUSED unsigned int worker,
 			 const struct batch *batch, struct field_values *values)
 {
-	for (size_t i = 0; i < batch->count; i++) {
-		u64 words[] = { 0, 0, batch->column[COL_BRANCH_FLAGS][i] };
-		const struct branch *branch = (const struct branch *)words;
-		const u64 flags[] = {
-			[MISPREDICT] = branch->predicted ? 1 : 2 * branch->mispredicted,
-			[ABORT] = branch->aborted,
-			[IN_TX] = branch->in_transaction,
-			[CYCLES] = branch->cycles,
-		};
-
-		values->part[0][i] = flags[which(use)];
-	}
+	for (size_t i = 0; i < batch->count; i++)
+		values->part[0][i] = flag_of(which(use), batch->column[COL_BRANCH_FLAGS][i]);
 }
 
 static void print_flag(const struct field_use *use, const struct field_value *value,
@@ -93,10 +96,10 @@ static void print_flag(const struct field_use *use, const struct field_value *va
 		text__string(out, texts[which(use)][value->part[0]]);
 }
 
-#define DSO_FIELD(key, title, columns)                                                          \
-	{                                                                                       \
-		.name = (key), .header = (title), .flags = FIELD_OF_BRANCH, .needs = (columns), \
-		.extract = extract_dso, .compare = dso_value__compare_reversed, DSO_VALUE_MEMBERS,                                      \
+#define DSO_FIELD(key, title, columns)                                                             \
+	{                                                                                          \
+		.name = (key), .header = (title), .flags = FIELD_OF_BRANCH, .needs = (columns),    \
+		.extract = extract_dso, .compare = dso_value__compare_reversed, DSO_VALUE_MEMBERS, \
 	}
 
 #define END_FIELD(key, title, columns)                                                          \

@@ -9,7 +9,10 @@ enum {
 };
 
 /* Under -v, `symbol` also shows an address, and where the symbols came from. */
-enum { VERBOSE_IP = FUNCTION_CPUMODE + 1, VERBOSE_MAPPING };
+enum {
+	VERBOSE_IP = FUNCTION_CPUMODE + 1,
+	VERBOSE_MAPPING
+};
 
 #define VERBOSE_WIDTH 21
 

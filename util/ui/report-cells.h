@@ -60,7 +60,8 @@ typedef VEC(const struct cell_column *) cell_columns_t;
 
 /* These cells of a row, each after its gap or separator. */
 void report_cells__append_all(const struct report_cells *cells, const cell_columns_t *columns,
-			      const struct view *view, size_t row, bool ends_line, struct text *out);
+			      const struct view *view, size_t row, bool ends_line,
+			      struct text *out);
 
 /* printf's "%*.2f%%", after `prefix`, and both in the colour that the share deserves. */
 void text__percent(struct text *out, const char *prefix, double percent, int width, bool color);

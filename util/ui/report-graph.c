@@ -242,7 +242,8 @@ void report_graph__print(const struct report_cells *cells, const struct report_v
 	u64 least = options->graph.style == GRAPH_FRACTAL ? 0 : least_period(&graph);
 	const struct call_node *root;
 
-	if (view__sum(views->stacks->parent, row, (struct sum_id){ .measure = report->plan.with_children }) < least)
+	if (view__sum(views->stacks->parent, row,
+		      (struct sum_id){ .measure = report->plan.with_children }) < least)
 		return;
 	root = build_tree(&report->plan, views->stacks, row, least, &arena);
 	/* In a report by symbol, the row itself stands for the first frame. */
