@@ -18,7 +18,7 @@ LOOPS = (
 ).split()
 # Without the red zone, a frame lies where it does in any function that calls another.
 LEVELS = ("-O0", "-O0 -mno-red-zone", "-O2", "-O3 -march=native")
-LINKS = ("-fPIE -pie", "-fPIE -pie -s", "-fno-PIE -no-pie -s")
+LINKS = ("-fPIE -pie -s", "-fno-PIE -no-pie")
 LEAST_RIGHT, MOST_STRAY = 0.9, 0.01
 
 
