@@ -109,6 +109,12 @@ def test_a_global_resolves_by_address_whatever_the_code(memperf, compile_program
     ]
 
 
+def test_a_struct_carved_from_a_global_pool(memperf, compile_program):
+    binary = Binary(compile_program(SOURCE, *LIBRARY))
+    samples = [(last_store(binary, f), binary["pool"] + 8) for f in ("member", "untyped")]
+    assert report(memperf, binary, samples) == [STORES["member"], "char[4096] +0 (pool[])"]
+
+
 def test_type_and_cache_line(memperf, compile_program):
     binary = Binary(compile_program(SOURCE, *LIBRARY))
     samples = [(last_store(binary, function), HEAP) for function in ("member", "in_union")]

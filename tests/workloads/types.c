@@ -43,6 +43,7 @@ struct tally stats[8];
 struct tally history[100000];
 struct order *current;
 long total;
+char pool[4096];
 
 void use(void *anything);
 

@@ -188,11 +188,18 @@ bool type_finder__find(struct type_finder *finder, unsigned int worker, const st
 {
 	struct place instruction = place_in(code, ip), datum = place_in(data, addr);
 	struct worker_cache *cache = &finder->workers[worker];
+	struct data_access carved;
 
-	if (datum.dso && find_global(finder, &cache->globals, datum, instruction, access))
-		return true;
-	return instruction.dso &&
-	       find_by_instruction(finder, &cache->instructions, instruction, access);
+	if (!datum.dso || !find_global(finder, &cache->globals, datum, instruction, access))
+		return instruction.dso &&
+		       find_by_instruction(finder, &cache->instructions, instruction, access);
+	/* An array of numbers may be a pool from which the program carves structs. */
+	if (access->type->kind == TYPE_ARRAY && access->type->element->kind == TYPE_SCALAR &&
+	    instruction.dso &&
+	    find_by_instruction(finder, &cache->instructions, instruction, &carved) &&
+	    data_type__is_record(carved.type))
+		*access = carved;
+	return true;
 }
 
 void data_access__place_in(struct data_access *access, u64 offset, u64 allocation_size)

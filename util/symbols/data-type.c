@@ -143,13 +143,18 @@ void data_type__members(const struct data_type *type, const char *variable, u64 
 			data_members_t *members)
 {
 	struct data_member member;
+	u64 listed_end = 0;
 
 	if (!type->is_open_ended)
 		to = min_u64(to, type->size);
 	for (u64 offset = from; offset < to; offset++) {
 		if (data_type__member(type, variable, offset, FOLD_NONE, &member)) {
-			vec__push(members, member);
 			offset = member.offset + member.size - 1;
+			/* What is left of a member that shares its first bytes with another. */
+			member.offset = max_u64(member.offset, listed_end);
+			listed_end = offset + 1;
+			member.size = listed_end - member.offset;
+			vec__push(members, member);
 		}
 	}
 }
