@@ -172,6 +172,17 @@ def test_data_address_alone_groups_across_functions(mem_report, workload):
     assert rows(mem_report(r, "-s", "symbol_daddr")) == [["100.00%", "4", "[.] table+0x8"]]
 
 
+def test_bss_past_the_file_mapping_has_its_symbol_and_binary(mem_report, workload):
+    r = Recording()
+    r.event()
+    workload.start(r)
+    zeroed = workload.symbols["zeroed"]
+    r.mmap("//anon", zeroed + 4095 & -4096, 1 << 16, prot="rw-p")
+    r.sample(addr=zeroed + 0x8000)
+    text = mem_report(r, "-F", "symbol_daddr,dso_daddr")
+    assert rows(text) == [["[.] zeroed+0x8000", "prog"]]
+
+
 def test_kernel_access_names_the_user_mapping(mem_report, r):
     r.mmap("/data/index", ANONYMOUS, 4096, prot="r--p")
     r.sample(ip=0xFFFFFFFF81000000, addr=ANONYMOUS)
