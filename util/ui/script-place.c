@@ -154,40 +154,64 @@ static void print_inlined(const struct line *line, struct location location, u64
 	text__string(out, " (inlined)\n\t");
 }
 
-/* What needs the debug information. In a call chain, that includes the inlined functions. */
-static void describe_code(const struct line *line, struct location location, u64 address)
+static bool shows_inlined(const struct line *line, struct location location)
+{
+	return line->format->has_call_chain && location.symbol &&
+	       !line->worker->script->options->no_inline;
+}
+
+static size_t find_inlined(const struct line *line, struct location location, u64 address,
+			   struct inline_frame frames[MAX_INLINE_DEPTH])
+{
+	if (!shows_inlined(line, location))
+		return 0;
+	return dso__find_inlines(location.mapping->dso, dso_address(location, address), frames,
+				 MAX_INLINE_DEPTH);
+}
+
+static void describe_inlined(const struct line *line, struct location location, u64 address)
 {
 	struct inline_frame frames[MAX_INLINE_DEPTH];
-	size_t depth = 0;
+	size_t depth = find_inlined(line, location, address, frames);
 
-	if (line->format->has_call_chain && location.symbol &&
-	    !line->worker->script->options->no_inline)
-		depth = dso__find_inlines(location.mapping->dso, dso_address(location, address),
-					  frames, ARRAY_SIZE(frames));
 	for (size_t i = 0; i + 1 < depth; i++)
 		print_inlined(line, location, address, &frames[i]);
-	print_place(line, location, address);
-	if (!(line->format->fields & F_SRCLINE))
-		return;
+}
+
+static void describe_source(const struct line *line, struct location location, u64 address)
+{
+	struct inline_frame frames[MAX_INLINE_DEPTH];
+	size_t depth = find_inlined(line, location, address, frames);
+
 	if (depth)
 		print_source_line(line, &frames[depth - 1].line);
 	else
 		print_source(line, location, address);
 }
 
-static void print_code(const struct line *line, struct location location, u64 address)
+/* What comes from the debug information is slow to find, and is kept for each address. */
+static void print_debug_part(const struct line *line, struct location location, u64 address,
+			     bool is_source)
 {
 	const struct line_format *format = line->format;
-	u64 shape = (format->fields & PLACE_FIELDS) / F_SYM << 1 | format->has_call_chain;
+	u64 shape = (format->fields & PLACE_FIELDS) / F_SYM << 2 | format->has_call_chain << 1 |
+		    is_source;
 	struct text_key key = text_key__of(location.mapping, shape, address);
 	size_t start = line->out->length;
 
-	if (!location.mapping) {
-		print_place(line, location, address);
-	} else if (!text_cache__append(&line->worker->places, key, line->out)) {
-		describe_code(line, location, address);
-		text_cache__keep(&line->worker->places, key, line->out, start);
-	}
+	if (text_cache__append(&line->worker->places, key, line->out))
+		return;
+	(is_source ? describe_source : describe_inlined)(line, location, address);
+	text_cache__keep(&line->worker->places, key, line->out, start);
+}
+
+static void print_code(const struct line *line, struct location location, u64 address)
+{
+	if (location.mapping && shows_inlined(line, location))
+		print_debug_part(line, location, address, false);
+	print_place(line, location, address);
+	if (location.mapping && line->format->fields & F_SRCLINE)
+		print_debug_part(line, location, address, true);
 }
 
 void line__ip(const struct line *line)
