@@ -278,6 +278,33 @@ static size_t note_counters(const struct plain_source *plain, const struct chunk
 	return count;
 }
 
+/* The usual case of note_sample(), for as long as it lasts. The stride is known, so no load waits.
+ */
+static const u8 *note_usual_samples(const struct plain_source *plain, struct notes *notes,
+				    const u8 *at, const u8 *end, size_t *count)
+{
+	const struct sample_layout *layout = &plain->first->layout;
+	size_t size = layout->size, id_offset = layout->field[SAMPLE_ID], i = *count;
+	size_t last = min_u64(BATCH_CAPACITY, i + (end - at) / size);
+
+	for (; i < last; i++, at += size) {
+		const struct record *record = (const struct record *)at;
+		u64 id = id_offset ? load_u64(at + id_offset) : 0;
+		const struct cached_id *slot = &notes->ids[id % ID_SLOTS];
+
+		if (unlikely(record->type != PERF_RECORD_SAMPLE || record->size != size ||
+			     slot->id != id || !slot->event))
+			break;
+		__builtin_prefetch(at + PREFETCH_DISTANCE);
+		__builtin_prefetch(at + PREFETCH_DISTANCE + 64);
+		notes->record[i] = record;
+		notes->event[i] = slot->event;
+		notes->layout[i] = layout;
+	}
+	*count = i;
+	return at;
+}
+
 static void plain_source__decode(struct source *source, const struct chunk *chunk,
 				 struct sink *sink)
 {
@@ -298,14 +325,15 @@ static void plain_source__decode(struct source *source, const struct chunk *chun
 
 		__builtin_prefetch(at + PREFETCH_DISTANCE);
 		at += record->size;
-		if (unlikely(record->type != PERF_RECORD_SAMPLE))
+		if (record->type != PERF_RECORD_SAMPLE)
 			continue;
-		if (unlikely(!note_sample(plain, notes, count, record))) {
+		if (!note_sample(plain, notes, count, record)) {
 			nr_damaged++;
 			continue;
 		}
-		count = unlikely(plain->counters) ? note_counters(plain, chunk, sink, count)
-						  : count + 1;
+		count = plain->counters ? note_counters(plain, chunk, sink, count) : count + 1;
+		if (plain->has_one_layout)
+			at = note_usual_samples(plain, notes, at, end, &count);
 		if (count == BATCH_CAPACITY) {
 			flush(plain, chunk, sink, count);
 			count = 0;
@@ -336,11 +364,6 @@ static void plain_source__free(struct source *source)
 	free(plain);
 }
 
-static bool have_one_layout(const struct event *a, const struct event *b)
-{
-	return a->attr.sample_type == b->attr.sample_type && !a->layout.varies;
-}
-
 struct source *plain_source__new(struct recording *recording, unsigned int nr_workers)
 {
 	struct plain_source *plain = must_calloc(1, sizeof(*plain));
@@ -352,11 +375,12 @@ struct source *plain_source__new(struct recording *recording, unsigned int nr_wo
 	plain->nr_workers = nr_workers;
 	plain->is_timer = env__is_timer_sampled(recording->env);
 	plain->first = recording->events->all.at[0];
-	plain->has_one_layout = true;
+	plain->has_one_layout = !plain->first->layout.varies;
 	vec__each(event, &recording->events->all) {
 		/* A dummy event often differs, and has no samples. */
 		if (!event__is_dummy(*event))
-			plain->has_one_layout &= have_one_layout(plain->first, *event);
+			plain->has_one_layout &=
+				(*event)->attr.sample_type == plain->first->attr.sample_type;
 		if (counters__are_in(*event) && !plain->counters)
 			plain->counters = counters__new(recording->events, nr_workers);
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Three direct-mapped caches stand before the timeline and the symbol tables. A cached answer
+ * Direct-mapped caches stand before the timeline. A cached answer
  * carries the steps, and for a mapping the addresses, for which it holds, so samples may come in
  * any order. Each column is a loop of its own, which lets the misses of neighbouring samples
  * overlap.
@@ -9,9 +9,10 @@
 
 #include <sys/mman.h>
 
+#include "util/sample/symbol-cache.h"
+
 #define TASK_SLOTS 1024
 #define REGION_SLOT_BITS 11
-#define SYMBOL_SLOT_BITS 16
 
 /* A region is cached under the part of the address above these bits. */
 #define CODE_GRAIN 16
@@ -36,12 +37,6 @@ struct cached_region {
 	const struct mapping *bss_owner; /* the binary whose .bss the region may begin in */
 };
 
-struct cached_symbol {
-	const struct dso *dso;
-	u64 address;
-	const struct symbol *symbol;
-};
-
 struct resolver {
 	struct timeline *timeline;
 	const struct address_space *kernel;
@@ -51,7 +46,7 @@ struct resolver {
 		struct cached_region code[BIT(REGION_SLOT_BITS)];
 		struct cached_region data[BIT(REGION_SLOT_BITS)];
 	} answers;
-	struct cached_symbol symbols[BIT(SYMBOL_SLOT_BITS)];
+	struct symbol_cache symbols;
 };
 
 struct resolver *resolver__new(struct timeline *timeline)
@@ -60,11 +55,13 @@ struct resolver *resolver__new(struct timeline *timeline)
 
 	resolver->timeline = timeline;
 	resolver->kernel = timeline__kernel(timeline);
+	resolver->symbols = symbol_cache__new();
 	return resolver;
 }
 
 void resolver__free(struct resolver *resolver)
 {
+	symbol_cache__free(&resolver->symbols);
 	free(resolver);
 }
 
@@ -206,23 +203,6 @@ static inline const struct mapping *find_data_mapping(struct resolver *resolver,
 	return find_region(resolver, cache, DATA_GRAIN, resolver->kernel, address, step)->mapping;
 }
 
-static inline const struct symbol *find_code_symbol(struct resolver *resolver,
-						    const struct mapping *mapping, u64 ip)
-{
-	struct cached_symbol *slot;
-	u64 address;
-
-	if (unlikely(!mapping))
-		return NULL;
-	address = mapping__dso_address(mapping, ip);
-	slot = &resolver->symbols[((uintptr_t)mapping->dso * 64 + address) * 0x9e3779b97f4a7c15 >>
-				  (64 - SYMBOL_SLOT_BITS)];
-	if (unlikely(slot->address != address || slot->dso != mapping->dso))
-		*slot = (struct cached_symbol){ mapping->dso, address,
-						dso__find_symbol(mapping->dso, address) };
-	return slot->symbol;
-}
-
 /* Data addresses seldom repeat, so they are not worth a cache. */
 static inline const struct symbol *find_data_symbol(const struct mapping *mapping, u64 address)
 {
@@ -236,7 +216,8 @@ struct location resolver__code(struct resolver *resolver, const struct task *tas
 {
 	const struct mapping *mapping = find_code_mapping(resolver, task, step, cpumode, address);
 
-	return (struct location){ mapping, find_code_symbol(resolver, mapping, address) };
+	return (struct location){ mapping,
+				  symbol_cache__find(&resolver->symbols, mapping, address) };
 }
 
 struct location resolver__data(struct resolver *resolver, const struct task *task, step_t step,
@@ -266,9 +247,15 @@ static void fill_code_mappings(struct resolver *resolver, struct batch *batch)
 
 static void fill_code_symbols(struct resolver *resolver, struct batch *batch)
 {
-	for (size_t i = 0, count = batch->count; i < count; i++)
-		batch->column[COL_CODE_SYMBOL][i] = (uintptr_t)find_code_symbol(
-			resolver, batch__mapping(batch, COL_CODE_MAP, i), batch->column[COL_IP][i]);
+	const u64 *ips = batch->column[COL_IP];
+	size_t count = batch->count;
+
+	for (size_t i = 0; i < count; i++)
+		symbol_cache__prefetch(&resolver->symbols, batch__mapping(batch, COL_CODE_MAP, i),
+				       ips[i]);
+	for (size_t i = 0; i < count; i++)
+		batch->column[COL_CODE_SYMBOL][i] = (uintptr_t)symbol_cache__find(
+			&resolver->symbols, batch__mapping(batch, COL_CODE_MAP, i), ips[i]);
 }
 
 static void fill_data_mappings(struct resolver *resolver, struct batch *batch)
