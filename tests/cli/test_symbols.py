@@ -199,6 +199,16 @@ def test_perfs_cache_supplies_a_deleted_binary(memperf, perf, compile_program, r
     assert "is missing" in complaints(memperf)
 
 
+def test_the_recorders_copy_survives_a_rebuild_in_place(memperf, perf, compile_program):
+    source = "int main(void) { for (volatile int i = 0; i < 30000000; i++); }"
+    binary = compile_program(source)
+    if memperf.run("record", "-e", "cpu-clock:u", binary).returncode:
+        pytest.skip("this user may not record")
+    binary.write_bytes(compile_program(PROGRAM, name="other").read_bytes())
+    assert "[.] main" in rows(memperf, "sym")
+    assert "[.] main" in rows(perf, "sym", "--stdio")
+
+
 def test_a_fifo_or_a_damaged_file_gives_no_names(memperf, compile_program, recording, tmp_path):
     binary = Binary(compile_program(PROGRAM))
     binary.load(recording)

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from fixture.binaries import Binary
+from fixture.binaries import Binary, tool
 from fixture.places import ROOT
 from fixture.recording import Recording
 
@@ -123,6 +123,15 @@ def test_type_and_cache_line(memperf, compile_program):
         "struct order: cache-line 0",
         "struct order: cache-line 1",
     ]
+
+
+@pytest.mark.skipif(not shutil.which("dwz"), reason="dwz is not installed")
+def test_types_that_dwz_moved_to_a_shared_file(memperf, compile_program, tmp_path):
+    one, two = (compile_program(SOURCE, *LIBRARY, name=name) for name in ("one", "two"))
+    tool("dwz", "-m", tmp_path / "shared.debug", "-M", "shared.debug", one, two)
+    assert stores(memperf, Binary(one), ["nested"]) == {"nested": STORES["nested"]}
+    (tmp_path / "shared.debug").unlink()
+    assert stores(memperf, Binary(one), ["nested"]) == {"nested": UNKNOWN}
 
 
 def test_nothing_is_named_without_dwarf(memperf, compile_program):

@@ -2,7 +2,7 @@
 /* Each function ends in a store to the member that tests/cli/test_types.py expects. */
 #include <stddef.h>
 
-#define EXAMPLE __attribute__((noinline, used))
+#define EXAMPLE static __attribute__((noinline, used))
 
 struct tally {
 	long misses, hits;

@@ -20,7 +20,6 @@ enum {
 };
 
 #define INSTRUCTION_SIZE 4
-#define WORD 8
 #define CALLER_SAVED ((BIT(X18 + 1) - 1) | BIT(LR))
 
 static const struct {

@@ -7,6 +7,7 @@
 
 #include "util/base/vec.h"
 
+#define WORD 8 /* the size of a pointer */
 #define NR_REGISTERS 32
 #define NO_REGISTER (-1)
 /* As a base: the sum is an address in the binary, as the linker counts them. */

@@ -12,30 +12,15 @@
 #include "util/insn/tracker.h"
 
 #include "util/insn/flow-graph.h"
-#include "util/insn/value.h"
+#include "util/insn/register-state.h"
 
-#define WORD 8
 #define LARGEST_RESULT_IN_REGISTERS 16
-#define MAX_SLOTS 32
 #define MAX_ROUNDS 64
 /* After it is realigned, the stack counts as a frame this far from any other. */
 #define FRAME_DISTANCE BIT(32)
 
 static const struct data_type stack_operation = { .name = "(stack operation)" };
 static const struct data_type stack_canary = { .name = "(stack canary)" };
-
-struct slot {
-	s64 offset; /* in the frame */
-	struct value value;
-};
-
-struct state {
-	struct value registers[NR_REGISTERS];
-	struct slot slots[MAX_SLOTS];
-	u32 nr_slots;
-	bool is_reached;
-	bool has_changed;
-};
 
 struct tracker {
 	struct variables *variables;
@@ -60,27 +45,6 @@ static struct value as_address(const struct tracker *tracker, struct value value
 	    variables__is_absolute_address(tracker->variables, value.offset))
 		value.origin = ORIGIN_IMAGE;
 	return value;
-}
-
-static struct value evaluate(const struct state *state, const struct sum *sum)
-{
-	struct value base = value__number(0), term;
-
-	if (sum->base == IMAGE_BASE)
-		base.origin = ORIGIN_IMAGE;
-	else if (sum->base != NO_REGISTER)
-		base = state->registers[sum->base];
-	if (sum->index == NO_REGISTER)
-		return value__add(base, value__number(sum->constant));
-	term = state->registers[sum->index];
-	if (sum->multiplier != NO_REGISTER)
-		term = value__multiply(term, state->registers[sum->multiplier]);
-	else if (sum->scale != 1)
-		term = value__multiply(term, value__number(sum->scale));
-	/* What is taken away may be another pointer. */
-	if (sum->scale < 0 && term.stride == 1 && !(term.label && term.label == base.label))
-		return VALUE_UNKNOWN;
-	return value__add(value__add(base, term), value__number(sum->constant));
 }
 
 /* The largest variable around an address in the frame. */
@@ -155,18 +119,10 @@ static bool is_slot(struct value address)
 	return address.origin == ORIGIN_FRAME && !address.stride;
 }
 
-static const struct slot *find_slot(const struct state *state, s64 offset)
-{
-	for (size_t i = 0; i < state->nr_slots; i++)
-		if (state->slots[i].offset == offset)
-			return &state->slots[i];
-	return NULL;
-}
-
 static struct value load(const struct tracker *tracker, const struct state *state, u64 vaddr,
 			 struct value address)
 {
-	const struct slot *slot = is_slot(address) ? find_slot(state, address.offset) : NULL;
+	const struct slot *slot = is_slot(address) ? state__slot(state, address.offset) : NULL;
 	struct data_access access = { 0 };
 	const struct data_type *target = NULL;
 
@@ -176,30 +132,6 @@ static struct value load(const struct tracker *tracker, const struct state *stat
 		return value__object(target, 0);
 	/* A variable's address may have been passed on, and its slot changed from elsewhere. */
 	return access.type ? VALUE_UNKNOWN : slot->value;
-}
-
-/* Not a constant: that may be a variable's first value, which a callee changes. */
-static bool is_worth_keeping(struct value value)
-{
-	return value.origin != ORIGIN_ZERO || value.stride > 1;
-}
-
-static void store(struct state *state, const struct effect *effect, s64 offset)
-{
-	u32 kept = 0;
-
-	for (size_t i = 0; i < state->nr_slots; i++)
-		if ((u64)state->slots[i].offset - offset + WORD - 1 >= effect->size + WORD - 1UL)
-			state->slots[kept++] = state->slots[i];
-	for (size_t i = 0; i < ARRAY_SIZE(effect->moved) && kept < MAX_SLOTS; i++) {
-		s8 reg = effect->moved[i];
-
-		if (reg != NO_REGISTER && is_worth_keeping(state->registers[reg]))
-			state->slots[kept++] =
-				(struct slot){ offset + i * WORD,
-					       value__unlabelled(state->registers[reg]) };
-	}
-	state->nr_slots = kept;
 }
 
 static struct value returned_by(const struct tracker *tracker, const struct effect *call)
@@ -217,7 +149,7 @@ static struct value returned_by(const struct tracker *tracker, const struct effe
 static struct value assigned_value(const struct tracker *tracker, const struct state *state,
 				   const struct effect *effect)
 {
-	struct value value = evaluate(state, &effect->value);
+	struct value value = state__evaluate(state, &effect->value);
 
 	if (effect->otherwise != NO_REGISTER)
 		value = value__meet(value, state->registers[effect->otherwise]);
@@ -229,10 +161,10 @@ static struct value assigned_value(const struct tracker *tracker, const struct s
 static void move_words(const struct tracker *tracker, struct state *state,
 		       const struct effect *effect, struct value *loaded)
 {
-	struct value address = evaluate(state, &effect->address);
+	struct value address = state__evaluate(state, &effect->address);
 
 	if (effect->writes && is_slot(address))
-		store(state, effect, address.offset);
+		state__store(state, effect, address.offset);
 	for (size_t i = 0; !effect->writes && i < ARRAY_SIZE(effect->moved); i++) {
 		if (effect->moved[i] == NO_REGISTER)
 			continue;
@@ -266,31 +198,6 @@ static void execute(const struct tracker *tracker, struct state *state, const st
 			frame_at((effect - tracker->graph.effects.at + 1) * FRAME_DISTANCE);
 }
 
-static void label_unknowns(struct state *state, size_t index, bool starts_block)
-{
-	for (size_t reg = 0; reg < NR_REGISTERS; reg++) {
-		struct value *value = &state->registers[reg];
-
-		if (value->origin == ORIGIN_ZERO && value->stride &&
-		    (starts_block || !value->label)) {
-			value->label = index * NR_REGISTERS + reg + 1;
-			value->factor = 1;
-		}
-	}
-}
-
-/* Code may go on using a copy of the register that DWARF names. */
-static void declare_copies(struct state *state, struct value original, struct value declared)
-{
-	for (size_t reg = 0; reg < NR_REGISTERS; reg++) {
-		struct value *copy = &state->registers[reg];
-
-		if (copy->label == original.label && copy->factor == original.factor)
-			*copy = value__add(declared,
-					   value__number((u64)copy->offset - original.offset));
-	}
-}
-
 static void apply_declared(const struct tracker *tracker, struct state *state, size_t index)
 {
 	u64 vaddr = tracker->graph.effects.at[index].vaddr;
@@ -305,7 +212,7 @@ static void apply_declared(const struct tracker *tracker, struct state *state, s
 		place = &tracker->function->places.at[tracker->declared[index][reg] - 1];
 		declared = value__object(place->type, -(u64)place->offset);
 		if (tracked->label)
-			declare_copies(state, *tracked, declared);
+			state__declare_copies(state, *tracked, declared);
 		/* The frame holds temporaries too, which only the pointer to them describes. */
 		if (tracked->origin == ORIGIN_FRAME && !place->is_variable && !place->offset &&
 		    !in_local(tracker, state, vaddr, *tracked, &name).type &&
@@ -322,7 +229,7 @@ static void note_access(const struct tracker *tracker, const struct state *state
 	struct data_access access = { 0 };
 
 	if (effect->reach == REACH_DATA) {
-		identify(tracker, state, effect->vaddr, evaluate(state, &effect->address),
+		identify(tracker, state, effect->vaddr, state__evaluate(state, &effect->address),
 			 effect->size, &access);
 	} else if (effect->reach != REACH_NONE) {
 		access.type = effect->reach == REACH_CANARY ? &stack_canary : &stack_operation;
@@ -341,41 +248,12 @@ static void run_block(const struct tracker *tracker, const struct block *block, 
 		      typed_accesses_t *accesses)
 {
 	for (size_t i = block->first; i < block->end; i++) {
-		label_unknowns(state, i, i == block->first);
+		state__label_unknowns(state, i, i == block->first);
 		apply_declared(tracker, state, i);
 		if (accesses)
 			note_access(tracker, state, &tracker->graph.effects.at[i], accesses);
 		execute(tracker, state, &tracker->graph.effects.at[i]);
 	}
-}
-
-static void meet_value(struct state *into, struct value *old, struct value new)
-{
-	struct value met = value__equal(*old, new) ? new : value__meet(*old, new);
-
-	into->has_changed |= !value__equal(met, *old);
-	*old = met;
-}
-
-static void meet(struct state *into, const struct state *from)
-{
-	u32 kept = 0;
-
-	if (!into->is_reached) {
-		*into = *from;
-		into->has_changed = true;
-		return;
-	}
-	for (size_t reg = 0; reg < NR_REGISTERS; reg++)
-		meet_value(into, &into->registers[reg], from->registers[reg]);
-	for (size_t i = 0; i < into->nr_slots; i++) {
-		const struct slot *other = find_slot(from, into->slots[i].offset);
-
-		meet_value(into, &into->slots[i].value, other ? other->value : VALUE_UNKNOWN);
-		if (is_worth_keeping(into->slots[i].value))
-			into->slots[kept++] = into->slots[i];
-	}
-	into->nr_slots = kept;
 }
 
 /* Where nothing is known but what the unwind table says of the frame. */
@@ -390,7 +268,7 @@ static void enter_afresh(struct tracker *tracker, size_t block)
 		state.registers[reg] = VALUE_UNKNOWN;
 	if (variables__frame_rule(tracker->variables, vaddr, &reg, &offset) && reg < NR_REGISTERS)
 		state.registers[reg] = frame_at(-(u64)offset);
-	meet(&tracker->entries[block], &state);
+	state__meet(&tracker->entries[block], &state);
 }
 
 /* A large result is written through a pointer that the caller passes, and DWARF does not show. */
@@ -408,7 +286,7 @@ static void follow_computed_jumps(struct tracker *tracker)
 {
 	for (size_t i = 0; i < tracker->graph.blocks.count; i++)
 		if (!tracker->graph.blocks.at[i].has_predecessor)
-			meet(&tracker->entries[i], &tracker->after_computed_jump);
+			state__meet(&tracker->entries[i], &tracker->after_computed_jump);
 	tracker->after_computed_jump.has_changed = false;
 }
 
@@ -438,10 +316,10 @@ static bool run_round(struct tracker *tracker, bool *has_frame)
 		run_block(tracker, block, &state, NULL);
 		for (size_t j = 0; j < ARRAY_SIZE(block->successors); j++)
 			if (block->successors[j] != NO_BLOCK)
-				meet(&tracker->entries[block->successors[j]], &state);
+				state__meet(&tracker->entries[block->successors[j]], &state);
 		*has_frame |= state.registers[tracker->set->stack_pointer].offset < -WORD;
 		if (is_switch(tracker, block, &state, *has_frame))
-			meet(&tracker->after_computed_jump, &state);
+			state__meet(&tracker->after_computed_jump, &state);
 		has_run = true;
 	}
 	if (tracker->after_computed_jump.has_changed)

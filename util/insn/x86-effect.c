@@ -15,7 +15,6 @@ enum {
 };
 
 #define CANARY_OFFSET 0x28
-#define WORD 8
 
 static s8 number_of(enum x86_register reg)
 {
