@@ -7,9 +7,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from fixture.abi import KERNEL, Feature, Record
+from fixture.abi import KERNEL, Feature, Record, Sample
 from fixture.binaries import Binary, list_build_id, tool
-from fixture.recording import PID, Recording, c_string
+from fixture.recording import MEM_SAMPLE, PID, Recording, c_string
 
 PROGRAM = """#include <stdio.h>
 long table[100000], seeded = 1;
@@ -233,6 +233,20 @@ def test_source_lines_agree_with_binutils(memperf, compile_program, recording, b
     expected = set(re.findall(r"prog\.c:\d+", lines))
     assert set(rows(memperf, "srcline")) - {"prog.c:0"} == expected
     assert rows(memperf, "srcfile") == ["prog.c"]
+
+
+def test_inlined_callers_as_in_perf(memperf, perf, compile_program):
+    source = "#include <map>\nint main(int n, char **) { std::map<int, int> m; return m[n]; }\n"
+    binary = Binary(compile_program(source, compiler="g++"))
+    recording = Recording()
+    recording.event(sample_type=MEM_SAMPLE | Sample.CALLCHAIN)
+    binary.load(recording)
+    for at, _ in binary.instructions("main"):
+        recording.sample(ip=at, callchain=[-512, at])
+    recording.write(memperf.folder / "perf.data")
+    ours = memperf("script", "-F", "ip,sym")
+    assert "operator[](int const&) (inlined)" in ours
+    assert ours == perf("script", "-F", "ip,sym")
 
 
 def test_lines_of_discarded_code_are_not_shown(memperf, compile_program, recording):

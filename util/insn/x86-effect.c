@@ -139,8 +139,9 @@ static void read_registers(const struct x86_insn *insn, struct effect *effect)
 {
 	s8 to = register_in(&insn->operands[0], sizeof(u32));
 
-	for (u32 written = insn->written; written; written &= written - 1)
-		effect->clobbered |= BIT((u8)number_of(__builtin_ctz(written)));
+	for (int reg = 0; reg < NR_X86_REGISTERS; reg++)
+		if (insn->written & BIT(reg))
+			effect->clobbered |= BIT((u8)number_of(reg));
 	if (insn->operation == X86_PUSH || insn->operation == X86_POP) {
 		effect->assigned = RSP;
 		effect->value = sum__of(RSP, insn->operation == X86_PUSH ? -WORD : WORD);
