@@ -237,7 +237,7 @@ def test_source_lines_agree_with_binutils(memperf, compile_program, recording, b
 
 def test_inlined_callers_as_in_perf(memperf, perf, compile_program):
     source = "#include <map>\nint main(int n, char **) { std::map<int, int> m; return m[n]; }\n"
-    binary = Binary(compile_program(source, compiler="g++"))
+    binary = Binary(compile_program(source, "-no-pie", compiler="g++"))
     recording = Recording()
     recording.event(sample_type=MEM_SAMPLE | Sample.CALLCHAIN)
     binary.load(recording)
