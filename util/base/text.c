@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "util/base/digits.h"
 #include "util/base/file.h"
 #include "util/base/memory.h"
 
 #define FIRST_CAPACITY 256
-#define SHORT_FILL 32
 
 void text__grow(struct text *text, size_t extra)
 {
@@ -43,67 +43,65 @@ void text__printf(struct text *text, const char *format, ...)
 	}
 }
 
-/* Appends a field of `fill` for `digits` characters, and returns where the last of them ends. */
-static inline char *add_field(struct text *text, size_t digits, int width, char fill)
+static inline void pad_with(struct text *text, size_t start, int width, char fill)
 {
-	size_t size = max_u64(digits, abs(width));
-	char *field = text__room(text, size + SHORT_FILL);
+	long length = text->length - start;
+	long missing = abs(width) - length;
 
-	/* A constant size is two vector stores, not a call. */
-	if (likely(size <= SHORT_FILL))
-		memset(field, fill, SHORT_FILL);
-	else
-		memset(field, fill, size);
-	text->length += size;
-	return field + (width < 0 ? digits : size);
+	text__repeat(text, fill, missing);
+	if (width > 0 && missing > 0) {
+		memmove(text->data + start + missing, text->data + start, length);
+		memset(text->data + start, fill, missing);
+	}
 }
 
-static inline size_t decimal_digits(u64 value)
+/* digits.h pads only on the left, and only so far. */
+static inline size_t digits_width(int width)
 {
-	size_t digits = 1;
-
-	for (; value >= 10000; value /= 10000)
-		digits += 4;
-	return digits + (value >= 10) + (value >= 100) + (value >= 1000);
+	return width > 0 && width <= DIGITS_MAX_WIDTH ? width : 0;
 }
 
-/* Returns where the digits begin. */
-static inline char *put_decimal(char *end, u64 value)
+static inline void end_number(struct text *text, const char *end, int width, char fill)
 {
-	do
-		*--end = '0' + value % 10;
-	while (value /= 10);
-	return end;
+	size_t start = text->length;
+
+	text__end_at(text, end);
+	if (unlikely(!digits_width(width)))
+		pad_with(text, start, width, fill);
 }
 
-void text__unsigned(struct text *text, u64 value, int width)
+static inline void add_decimal(struct text *text, u64 value, int width, char fill)
 {
-	put_decimal(add_field(text, decimal_digits(value), width, ' '), value);
-}
+	char *at = text__room(text, DIGITS_ROOM);
 
-void text__unsigned_zeros(struct text *text, u64 value, int width)
-{
-	put_decimal(add_field(text, decimal_digits(value), width, '0'), value);
-}
-
-void text__signed(struct text *text, s64 value, int width)
-{
-	u64 magnitude = -(u64)value;
-
-	if (value >= 0)
-		text__unsigned(text, value, width);
-	else
-		put_decimal(add_field(text, decimal_digits(magnitude) + 1, width, ' '),
-			    magnitude)[-1] = '-';
+	end_number(text, digits__decimal(at, value, digits_width(width), fill), width, fill);
 }
 
 static inline void add_hex(struct text *text, u64 value, int width, char fill)
 {
-	char *end = add_field(text, (67 - __builtin_clzl(value | 1)) / 4, width, fill);
+	char *at = text__room(text, DIGITS_ROOM);
 
-	do
-		*--end = "0123456789abcdef"[value & 0xf];
-	while (value >>= 4);
+	end_number(text, digits__hex(at, value, digits_width(width), fill), width, fill);
+}
+
+void text__unsigned(struct text *text, u64 value, int width)
+{
+	add_decimal(text, value, width, ' ');
+}
+
+void text__unsigned_zeros(struct text *text, u64 value, int width)
+{
+	add_decimal(text, value, width, '0');
+}
+
+void text__signed(struct text *text, s64 value, int width)
+{
+	size_t start = text->length;
+
+	if (value < 0)
+		text__char(text, '-');
+	add_decimal(text, value < 0 ? -(u64)value : (u64)value, 0, ' ');
+	pad_with(text, start, width, ' ');
 }
 
 void text__hex(struct text *text, u64 value, int width)
@@ -118,14 +116,7 @@ void text__hex_zeros(struct text *text, u64 value, int width)
 
 void text__pad_from(struct text *text, size_t start, int width)
 {
-	long length = text->length - start;
-	long missing = abs(width) - length;
-
-	text__repeat(text, ' ', missing);
-	if (width > 0 && missing > 0) {
-		memmove(text->data + start + missing, text->data + start, length);
-		memset(text->data + start, ' ', missing);
-	}
+	pad_with(text, start, width, ' ');
 }
 
 /* How many bytes the control character at `at` has: C0, DEL, or C1 in UTF-8. Else 0. */
@@ -134,6 +125,14 @@ static inline size_t control_length(const u8 *at, const u8 *end)
 	if (*at < 0x20 || *at == 0x7f)
 		return 1;
 	return *at == 0xc2 && at + 1 < end && at[1] >= 0x80 && at[1] < 0xa0 ? 2 : 0;
+}
+
+/* Eight bytes at once: one below a space borrows from its top bit, and DEL carries into it. */
+static inline bool is_plain_ascii(u64 bytes)
+{
+	const u64 each = 0x0101010101010101;
+
+	return !((bytes | (bytes - ' ' * each) | (bytes + each)) & 0x80 * each);
 }
 
 static void add_escape(struct text *text, u8 byte)
@@ -154,6 +153,8 @@ void text__escape_from(struct text *text, size_t start)
 	size_t size;
 	u8 *raw;
 
+	while (text->length - start >= sizeof(u64) && is_plain_ascii(load_u64(text->data + start)))
+		start += sizeof(u64);
 	while (start < text->length && !control_length((const u8 *)text->data + start, end))
 		start++;
 	if (start == text->length)
