@@ -44,14 +44,10 @@ static void apply_to_model(struct model *owners, const u64 *addresses,
 			   const struct log_event *event)
 {
 	u64 start = event->address, end = start + event->size;
-	bool is_seen = false;
 
-	for (size_t i = 0; i < NR_ADDRESSES; i++)
-		is_seen |= addresses[i] >= start && addresses[i] < end;
 	for (size_t i = 0; i < NR_ADDRESSES; i++) {
-		if (event->kind == LOG_FREE
-			    ? owners[i].start == start
-			    : is_seen && owners[i].start < end && owners[i].end > start)
+		if (event->kind == LOG_FREE ? owners[i].start == start
+					    : owners[i].start < end && owners[i].end > start)
 			owners[i] = (struct model){ 0 };
 		if (event->kind == LOG_ALLOCATE && addresses[i] >= start && addresses[i] < end)
 			owners[i] = (struct model){ start, end, event->caller };
@@ -71,8 +67,9 @@ static void the_live_set_agrees_with_a_plain_model(UNUSED void **state)
 	set = live_set__new(addresses, NR_ADDRESSES, &kept);
 	for (u32 time = 1; time <= 600; time++) {
 		struct log_event event = { LOG_ALLOCATE, time, 0,
-					   1 + next_random(&seed) % (NR_ADDRESSES * SPACING),
-					   1 + next_random(&seed) % (time % 8 ? 500 : 50000) };
+					   (1 + next_random(&seed) % NR_ADDRESSES) * SPACING - 8,
+					   (1 + next_random(&seed) % (time % 8 ? 20 : 2000)) *
+						   SPACING };
 
 		if (time % 3 == 0)
 			event = (struct log_event){

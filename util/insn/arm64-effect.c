@@ -4,10 +4,10 @@
  * atomics are read from their bits here. Any other unknown instruction is taken to change the
  * register in its lowest five bits, where the architecture puts the destination.
  */
-#include <capstone.h>
 #include <endian.h>
 
 #include "util/base/words.h"
+#include "util/insn/capstone.h"
 #include "util/insn/effect.h"
 
 enum {
@@ -286,7 +286,8 @@ static void read_unknown(u32 word, struct effect *effect)
 		effect->clobbered = BIT(word & 31) & ~BIT(SP);
 }
 
-static struct effect decode(csh handle, cs_insn *insn, const u8 *bytes, u64 vaddr)
+static struct effect decode(const struct capstone *capstone, csh handle, cs_insn *insn,
+			    const u8 *bytes, u64 vaddr)
 {
 	struct effect effect = effect__none(vaddr, INSTRUCTION_SIZE);
 	u32 word = le32toh(load_u32(bytes));
@@ -294,7 +295,7 @@ static struct effect decode(csh handle, cs_insn *insn, const u8 *bytes, u64 vadd
 
 	if (read_atomic(word, &effect))
 		return effect;
-	if (cs_disasm_iter(handle, &bytes, &size, &vaddr, insn))
+	if (capstone->cs_disasm_iter(handle, &bytes, &size, &vaddr, insn))
 		read_instruction(insn, &effect);
 	else
 		read_unknown(word, &effect);
@@ -305,19 +306,20 @@ static struct effect decode(csh handle, cs_insn *insn, const u8 *bytes, u64 vadd
 
 static void decode_range(const u8 *bytes, size_t size, u64 vaddr, effects_t *effects)
 {
+	const struct capstone *capstone = capstone__load();
 	cs_insn *insn;
 	csh handle;
 
-	if (cs_open(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, &handle))
+	if (!capstone || capstone->cs_open(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, &handle))
 		return;
-	cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
-	insn = cs_malloc(handle);
+	capstone->cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
+	insn = capstone->cs_malloc(handle);
 	if (!insn)
 		out_of_memory();
 	for (size_t at = 0; at + INSTRUCTION_SIZE <= size; at += INSTRUCTION_SIZE)
-		vec__push(effects, decode(handle, insn, bytes + at, vaddr + at));
-	cs_free(insn, 1);
-	cs_close(&handle);
+		vec__push(effects, decode(capstone, handle, insn, bytes + at, vaddr + at));
+	capstone->cs_free(insn, 1);
+	capstone->cs_close(&handle);
 }
 
 const struct instruction_set arm64_instructions = { SP, X0, X8, decode_range };
