@@ -5,6 +5,7 @@
 #include "util/base/text.h"
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+#define UTF8_LONGEST 4
 
 /* The size of the well-formed character at `at`, which has `left` bytes; else 0. */
 size_t utf8__character_size(const u8 *at, size_t left);
