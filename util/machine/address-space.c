@@ -62,10 +62,10 @@ void address_space__free(struct address_space *space)
 	free(space);
 }
 
-/* Lays `newer` over `older`, and frees `newer`. */
-static struct view overlay(struct view older, struct view newer)
+/* Lays `newer` over `older`. Each newer segment may split an older one, so `out` needs that room.
+ */
+static struct view overlay(struct view older, struct view newer, struct segment *out)
 {
-	struct segment *out = must_realloc(NULL, older.count + 2 * newer.count, sizeof(*out));
 	size_t count = 0, below = 0;
 	u64 gap_start = 0;
 
@@ -87,24 +87,38 @@ static struct view overlay(struct view older, struct view newer)
 			gap_start = newer.segments[above].end;
 		}
 	}
-	free(newer.segments);
-	return (struct view){ must_realloc(out, count, sizeof(*out)), count };
+	return (struct view){ out, count };
+}
+
+static struct view view_of_last_leaf(const struct address_space *space)
+{
+	struct segment buffers[2][2 * LEAF_SIZE];
+	struct view view = { 0 };
+
+	for (size_t i = space->mappings.count - LEAF_SIZE; i < space->mappings.count; i++) {
+		const struct mapping *mapping = space->mappings.at[i].mapping;
+		struct segment whole = { mapping->start, mapping->end, mapping };
+
+		view = overlay(view, (struct view){ &whole, 1 }, buffers[i % 2]);
+	}
+	view.segments = must_memdup(view.segments, view.count * sizeof(*view.segments));
+	return view;
 }
 
 static void add_view(struct address_space *space)
 {
 	size_t number = space->views.count + 1;
-	struct view view = { 0 };
+	struct view view = view_of_last_leaf(space);
 
-	for (size_t back = 1; back <= LEAF_SIZE; back++) {
-		const struct mapping *mapping =
-			space->mappings.at[space->mappings.count - back].mapping;
-		struct segment whole = { mapping->start, mapping->end, mapping };
+	for (size_t back = 1; back < (number & -number); back *= 2) {
+		struct view older = space->views.at[number - back - 1], newer = view;
 
-		view = overlay((struct view){ &whole, 1 }, view);
+		view = overlay(
+			older, newer,
+			must_realloc(NULL, older.count + 2 * newer.count, sizeof(struct segment)));
+		free(newer.segments);
 	}
-	for (size_t back = 1; back < (number & -number); back *= 2)
-		view = overlay(space->views.at[number - back - 1], view);
+	view.segments = must_realloc(view.segments, view.count, sizeof(struct segment));
 	vec__push(&space->views, view);
 }
 
