@@ -1,4 +1,5 @@
 PYTEST ?= /usr/bin/python3 -m pytest
+RUN_PYTEST = MEMPERF_BUILD=$(abspath $(O)) $(PYTEST) -q -n auto
 SANITIZED := $(O)/sanitized
 UNIT_TESTS := $(patsubst %.c,%,$(wildcard tests/unit/test-*.c))
 UNIT_SUPPORT := $(filter-out tests/unit/test-%,$(wildcard tests/unit/*.c))
@@ -19,4 +20,4 @@ sanitized-unit-tests: | $(LIBPERF)/libperf.a
 test-programs: all sanitized-unit-tests
 
 test: test-programs
-	$(Q)MEMPERF_BUILD=$(abspath $(O)) $(PYTEST) -q -n auto $(TESTS)
+	$(Q)$(RUN_PYTEST) $(TESTS)
