@@ -5,6 +5,8 @@
 
 #include "tools/builtin.h"
 #include "util/base/words.h"
+#include "util/pipeline/field-table.h"
+#include "util/ui/script-fields.h"
 
 struct command {
 	const char *family; /* "mem", "c2c", or NULL */
@@ -74,6 +76,23 @@ static int list_commands(const char *family)
 	return EXIT_WHOLE;
 }
 
+/* This and the next serve completion. */
+static int list_keys(void)
+{
+	for (size_t i = 0; field_table__at(i); i++)
+		puts(field_table__at(i)->name);
+	return EXIT_WHOLE;
+}
+
+static int list_script_fields(void)
+{
+	for (unsigned int bit = 0; bit < FIRST_EXTRA_BIT; bit++)
+		puts(script_field__name(BIT(bit)));
+	for (size_t i = 0; field_table__at(i); i++)
+		puts(field_table__at(i)->name);
+	return EXIT_WHOLE;
+}
+
 static int reject_command(const char *family, const char *word, struct error *err)
 {
 	struct suggestion suggestion = { .typed = word };
@@ -131,6 +150,10 @@ static int run(int argc, char **argv, struct error *err)
 		puts("memperf version " MEMPERF_VERSION);
 		return EXIT_WHOLE;
 	}
+	if (!strcmp(argv[0], "--list-keys"))
+		return list_keys();
+	if (!strcmp(argv[0], "--list-fields"))
+		return list_script_fields();
 	if (is_family(argv[0]))
 		return run_family(argc, argv, err);
 	command = find_command(NULL, argv[0]);

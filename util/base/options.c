@@ -182,7 +182,7 @@ static int print_help(const struct command_line *line, const spellings_t *spelli
 		else
 			describe_option(&help, first, NULL);
 	}
-	text__string(&help, "\nExamples:\n");
+	text__printf(&help, "%-*s Show this help\n\nExamples:\n", HELP_COLUMN, "  -h, --help");
 	strings__split(&examples, line->examples, "\n");
 	vec__each(example, &examples)
 		text__printf(&help, "  %s\n", *example);
