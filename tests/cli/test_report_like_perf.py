@@ -13,6 +13,7 @@ RECORDINGS = {
     "two": lambda workload: workload.samples(3, events=2),
     "group": lambda workload: workload.samples(4, events=3, grouped=True),
     "chains": lambda workload: workload.samples(5, 100, chains=True),
+    "switch": lambda workload: workload.samples(7, 100, chains=True, switches=True),
     "spe": lambda workload: workload.trace(6),
 }
 
@@ -58,6 +59,11 @@ chains  report --no-children -g flat
 chains  report --no-children -g folded,period
 chains  report --no-children -g fractal,20 -s comm
 chains  report --no-children -g graph,2,2,caller,address -s sym
+switch  report -g none -s dso
+switch  report --no-children -g none -s overhead,comm
+switch  report --no-children -g none -s latency,parallelism,cgroup
+switch  mem report -g none -s mem,sym
+switch  mem report -g none -H -s comm,dso
 spe     report
 spe     report --itrace=i1iM -s comm,sym
 spe     mem report
@@ -103,6 +109,12 @@ def test_random_sort_keys(compare, seed):
     if set(keys) & set(KEYS_NEEDING_SYM) and "sym" not in keys:
         keys.append("sym")
     compare("plain", "mem", "report", "-s", ",".join(keys))
+
+
+def test_a_pipe_has_neither_children_nor_latency(memperf, perf, workload, tmp_path):
+    RECORDINGS["switch"](workload).write(tmp_path / "perf.data", pipe=True)
+    arguments = ["report", "-i", "perf.data", "-s", "comm", "--kallsyms", workload.kallsyms]
+    assert comparable(memperf(*arguments)) == comparable(perf(*arguments))
 
 
 def corpus_files():

@@ -10,11 +10,13 @@
 /* In perf's order, which settles what a short word means. */
 static const struct quantity quantities[] = {
 	{ "overhead", "Overhead", COLUMN_PERCENT, BASE_OVERHEAD, NULL, 0 },
+	{ "latency", "Latency", COLUMN_PERCENT, BASE_LATENCY, NULL, 0 },
 	{ "overhead_sys", "sys", IN_MODE(KERNEL) },
 	{ "overhead_us", "usr", IN_MODE(USER) },
 	{ "overhead_guest_sys", "guest sys", IN_MODE(GUEST_KERNEL) },
 	{ "overhead_guest_us", "guest usr", IN_MODE(GUEST_USER) },
 	{ "overhead_children", "Children", COLUMN_PERCENT, BASE_WITH_CHILDREN, NULL, 0 },
+	{ "latency_children", "Latency", COLUMN_PERCENT, BASE_LATENCY_WITH_CHILDREN, NULL, 0 },
 	{ "sample", "Samples", COLUMN_SUM, BASE_SAMPLES, NULL, 0 },
 	{ "period", "Period", COLUMN_SUM, BASE_OVERHEAD, NULL, 0 },
 	{ "weight1", "Weight1", COLUMN_AVERAGE, BASE_WEIGHT1, NULL, 0 },
@@ -30,8 +32,8 @@ static const struct quantity quantities[] = {
 	{ "dtlb", "D-TLB", COLUMN_BREAKDOWN, BASE_OVERHEAD, &by_dtlb, 0 },
 };
 
-static const char lacking[] = "latency latency_children comm_nodigit parent cgroup cgroup_id "
-			      "parallelism ipc_null ipc_lbr srcline_from srcline_to addr_from "
+static const char lacking[] = "comm_nodigit parent cgroup_id "
+			      "ipc_null ipc_lbr srcline_from srcline_to addr_from "
 			      "addr_to callchain_branch_predicted callchain_branch_abort "
 			      "callchain_branch_cycles trace_fields";
 

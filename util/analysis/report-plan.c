@@ -3,6 +3,7 @@
  * A report has a list of keys to sort by and a list to show, and as in perf each is completed with
  * what only the other has. Unless --fields gives all the columns, both begin with the overhead.
  */
+#include "util/analysis/latency.h"
 #include "util/analysis/report-keys.h"
 #include "util/data/format.h"
 
@@ -32,6 +33,7 @@ struct planner {
 	const struct filter_options *filter;
 	const struct recording *recording;
 	bool shows_children;
+	bool shows_latency;
 	key_list_t sorted;
 	key_list_t shown;
 };
@@ -43,6 +45,14 @@ static u64 combined_sample_type(const struct recording *recording)
 	vec__each(event, &recording->events->all)
 		sample_type |= (*event)->attr.sample_type;
 	return sample_type;
+}
+
+static bool has_switches(const struct recording *recording)
+{
+	vec__each(event, &recording->events->all)
+		if ((*event)->attr.context_switch)
+			return true;
+	return false;
 }
 
 static bool wants_branches(const struct planner *planner, u64 sample_type)
@@ -88,10 +98,14 @@ static int choose_mode(struct planner *planner, const struct session_options *se
 	/* perf expects to make call chains from a trace unless --itrace says what to make. */
 	bool expects_chains = planner->recording->env->features[FEATURE_AUXTRACE].at &&
 			      !session_options->itrace && !session_options->no_itrace;
+	/* perf chooses its columns before it has read the events of a pipe. */
+	bool knows_events = !planner->recording->env->pipe_mode;
 
+	planner->shows_latency = knows_events && has_switches(planner->recording);
 	plan->of_branches = wants_branches(planner, sample_type);
-	planner->shows_children = (has_chains || expects_chains) && options->children &&
-				  !options->mem_mode && !options->hierarchy && !plan->of_branches;
+	planner->shows_children = knows_events && (has_chains || expects_chains) &&
+				  options->children && !options->mem_mode && !options->hierarchy &&
+				  !plan->of_branches;
 	plan->stacks = (struct call_stack_options){
 		.keeps_stacks =
 			has_chains && !plan->of_branches && options->graph.style != GRAPH_NONE,
@@ -208,6 +222,8 @@ static int list_usual_quantities(struct planner *planner, struct error *err)
 {
 	const struct report_options *options = planner->options;
 	const char *order = planner->plan->sort_order;
+	bool names_latency = strstr(order, "latency");
+	bool adds_latency = planner->shows_latency && !names_latency && !strstr(order, "overhead");
 	const struct {
 		const char *keys;
 		bool shown;
@@ -215,12 +231,16 @@ static int list_usual_quantities(struct planner *planner, struct error *err)
 	} usual[] = {
 		{ "overhead_children", planner->shows_children,
 		  !strstr(order, "overhead_children") },
-		{ "overhead", true, !strstr(order, "overhead") },
+		{ "latency_children", adds_latency && planner->shows_children, true },
+		{ "overhead", !names_latency, !strstr(order, "overhead") },
+		{ "latency", adds_latency, true },
 		{ "overhead_sys,overhead_us", options->show_cpu_utilization, false },
 		{ "sample", options->show_samples, false },
 		{ "period", options->show_period, false },
 	};
 
+	planner->plan->has_optional_latency = adds_latency && !strstr(order, "parallelism") &&
+					      !strstr(options->fields ?: "", "latency");
 	for (size_t i = 0; i < ARRAY_SIZE(usual); i++) {
 		if (usual[i].shown && key_list__parse(&planner->shown, usual[i].keys, false, err))
 			return -1;
@@ -279,16 +299,24 @@ static int list_keys(struct planner *planner, struct error *err)
 	return 0;
 }
 
+static bool is_latency(enum quantity_base base)
+{
+	return base == BASE_LATENCY || base == BASE_LATENCY_WITH_CHILDREN;
+}
+
 static u8 add_quantity(struct planner *planner, enum quantity_base base, const struct breakdown *by)
 {
 	struct report_plan *plan = planner->plan;
 	struct measure measure = planner->options->mem_mode ? measure_cost : measure_period;
 
-	if (base == BASE_SAMPLES || (plan->of_branches && base < BASE_WEIGHT1))
+	if (is_latency(base))
+		measure = measure_latency;
+	else if (base == BASE_SAMPLES || (plan->of_branches && base < BASE_WEIGHT1))
 		measure = measure_samples;
 	else if (base >= BASE_WEIGHT1)
 		measure = measure_weights[base - BASE_WEIGHT1];
-	measure.originals_only = plan->stacks.adds_callers && base != BASE_WITH_CHILDREN;
+	measure.originals_only = plan->stacks.adds_callers && base != BASE_WITH_CHILDREN &&
+				 base != BASE_LATENCY_WITH_CHILDREN;
 	measure.by = by;
 	return rows_spec__add_measure(&plan->rows, &measure);
 }
@@ -305,24 +333,6 @@ static void add_usual_measures(struct planner *planner)
 			&plan->rows, &(struct measure){ .originals_only = true });
 	if (plan->stacks.keeps_stacks)
 		plan->stack_samples = rows_spec__add_measure(&plan->rows, &measure_samples);
-}
-
-/*
- * Where context switches were recorded, perf breaks ties in overhead by a column that it does not
- * show, and that grows with the samples' periods.
- */
-static void add_period_criterion(struct planner *planner)
-{
-	const struct recording *recording = planner->recording;
-	struct report_plan *plan = planner->plan;
-	bool has_switches = false;
-
-	vec__each(event, &recording->events->all)
-		has_switches |= (*event)->attr.context_switch;
-	if (!has_switches || !(planner->options->mem_mode || plan->of_branches))
-		return;
-	vec__push(&plan->order, (struct criterion){ .index = rows_spec__add_measure(
-							    &plan->rows, &measure_period) });
 }
 
 static void add_criterion(struct planner *planner, const struct report_key *key)
@@ -343,8 +353,6 @@ static void add_criterion(struct planner *planner, const struct report_key *key)
 	vec__push(&plan->order,
 		  (struct criterion){ .index = add_quantity(planner, quantity->base, quantity->by),
 				      .slot = quantity->slot });
-	if (!strcmp(quantity->name, "overhead") && !replaces_default(planner->options->fields))
-		add_period_criterion(planner);
 	/* Among equals, a caller comes before what it calls. */
 	if (quantity->base == BASE_WITH_CHILDREN && plan->stacks.adds_callers &&
 	    plan->stacks.keeps_stacks)
@@ -388,6 +396,13 @@ static struct report_column field_column(struct planner *planner, const struct l
 	};
 }
 
+static int width_of(const struct quantity *quantity)
+{
+	if (quantity->kind == COLUMN_SUM)
+		return SUM_WIDTH;
+	return PERCENT_WIDTH - (quantity->base == BASE_LATENCY_WITH_CHILDREN);
+}
+
 static struct report_column quantity_column(struct planner *planner,
 					    const struct quantity *quantity)
 {
@@ -398,9 +413,12 @@ static struct report_column quantity_column(struct planner *planner,
 		.kind = quantity->kind,
 		.name = quantity->name,
 		.header = is_self ? "Self" : quantity->header,
-		.width = quantity->kind == COLUMN_SUM ? SUM_WIDTH : PERCENT_WIDTH,
+		.width = width_of(quantity),
 		.index = add_quantity(planner, quantity->base, quantity->by),
 		.slot = quantity->slot,
+		.whole = is_latency(quantity->base) ? add_quantity(planner, BASE_LATENCY, NULL)
+						    : planner->plan->overhead,
+		.if_parallel = is_latency(quantity->base),
 	};
 }
 
@@ -460,6 +478,17 @@ int report_plan__init(struct report_plan *plan, const struct report_options *opt
 	vec__free(&planner.sorted);
 	vec__free(&planner.shown);
 	return status;
+}
+
+/* Rows stay sorted by it, as in perf. */
+void report_plan__drop_latency(struct report_plan *plan)
+{
+	size_t nr_kept = 0;
+
+	vec__each(column, &plan->columns)
+		if (!column->if_parallel)
+			plan->columns.at[nr_kept++] = *column;
+	plan->columns.count = nr_kept;
 }
 
 void report_plan__free(struct report_plan *plan)

@@ -75,6 +75,8 @@ struct report_column {
 	int width;	  /* of a column that is not a field's */
 	u8 index;	  /* of the field or the measure */
 	u8 slot;	  /* of the measure */
+	u8 whole;	  /* the measure that a percentage is a share of */
+	bool if_parallel; /* shown only if threads ran side by side */
 	u8 level;	  /* in a hierarchy; 0 for all but fields */
 	const char *only; /* the one value that a filter lets this field have, or NULL */
 	bool elided;	  /* for that reason */
@@ -88,7 +90,8 @@ struct report_plan {
 	char *sort_order; /* empty if --fields alone gives the keys */
 
 	bool of_branches;
-	bool needs_addresses; /* samples that have none are left out */
+	bool has_optional_latency; /* see report_plan__drop_latency() */
+	bool needs_addresses;	   /* samples that have none are left out */
 	struct call_stack_options stacks;
 	bool names_objects;
 	struct unnamed_objects unnamed;
@@ -105,4 +108,6 @@ struct report_plan {
 int report_plan__init(struct report_plan *plan, const struct report_options *options,
 		      const struct session_options *session_options,
 		      const struct recording *recording, struct error *err);
+/* For when the samples have shown that the threads seldom ran side by side. */
+void report_plan__drop_latency(struct report_plan *plan);
 void report_plan__free(struct report_plan *plan);

@@ -46,6 +46,8 @@ static struct consumer chain_consumers(struct report *report, bool hide_unresolv
 		consumer = (struct consumer){ consumer.needs | BIT(COL_DATA_SRC), keep_addressed,
 					      report };
 	}
+	if (plan->has_optional_latency)
+		consumer = parallel_samples__before(&report->parallel_samples, consumer);
 	return timer_classes__before(&report->timer_classes, report->recording, consumer);
 }
 
@@ -101,6 +103,9 @@ int report__collect(struct report *report, const struct report_options *options,
 	if (session__run(session, &consumer, err))
 		return -1;
 	rows__finish(report->rows);
+	if (report->plan.has_optional_latency &&
+	    parallel_samples__are_rare(&report->parallel_samples))
+		report_plan__drop_latency(&report->plan);
 	list_sections(report);
 	return 0;
 }

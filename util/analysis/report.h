@@ -2,6 +2,7 @@
 /* A report's contents: a section for each event or group, and in each the rows in order. */
 #pragma once
 
+#include "util/analysis/latency.h"
 #include "util/analysis/report-plan.h"
 #include "util/analysis/timer-classes.h"
 
@@ -21,6 +22,7 @@ struct report {
 	struct call_stacks *stacks;
 	struct branches *branches;
 	struct timer_classes timer_classes;
+	struct parallel_samples parallel_samples;
 	struct consumer of_addressed;
 	atomic_ulong nr_without_address;
 	VEC(struct report_section) sections;

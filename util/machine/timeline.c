@@ -47,6 +47,7 @@ struct timeline {
 	struct threads *threads;
 	struct address_space *kernel;
 	struct schedule schedule;
+	struct parallelism parallelism;
 	struct heap *heap;
 	struct arena mappings;
 	struct table cgroups;
@@ -79,6 +80,7 @@ void timeline__free(struct timeline *timeline)
 	address_space__free(timeline->kernel);
 	heap__free(timeline->heap);
 	schedule__free(&timeline->schedule);
+	parallelism__free(&timeline->parallelism);
 	arena__free(&timeline->mappings);
 	table__free(&timeline->cgroups);
 	free(timeline);
@@ -163,6 +165,7 @@ void timeline__add(struct timeline *timeline, const struct record *record, u64 p
 	if (!timeline__wants(record->type) || record->type >= PERF_RECORD_USER_TYPE_START)
 		return;
 	id = event_list__sample_id(timeline->events, record);
+	parallelism__add(&timeline->parallelism, record, id.time);
 	if (is_switch(record->type)) {
 		schedule__add(&timeline->schedule, record, id);
 	} else if (record->type == PERF_RECORD_CGROUP) {
@@ -236,6 +239,7 @@ void timeline__advance(struct timeline *timeline, u64 time)
 		timeline->arrivals.at[i].step =
 			max_u64(timeline->arrivals.at[i].step, timeline->arrivals.at[i - 1].step);
 	schedule__settle(&timeline->schedule);
+	parallelism__advance(&timeline->parallelism, time);
 }
 
 struct step_window timeline__step_at(const struct timeline *timeline, struct moment moment)
@@ -314,4 +318,9 @@ void timeline__finish(struct timeline *timeline)
 const struct heap *timeline__heap(const struct timeline *timeline)
 {
 	return timeline->heap;
+}
+
+struct parallelism_level timeline__parallelism(const struct timeline *timeline, u64 time)
+{
+	return parallelism__at(&timeline->parallelism, time);
 }

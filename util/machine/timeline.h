@@ -7,6 +7,7 @@
 #pragma once
 
 #include "util/machine/heap.h"
+#include "util/machine/parallelism.h"
 #include "util/machine/schedule.h"
 #include "util/machine/threads.h"
 
@@ -56,3 +57,4 @@ const struct heap *timeline__heap(const struct timeline *timeline);
 
 /* The thread that switch records place on a CPU. */
 struct running timeline__running(const struct timeline *timeline, s32 cpu, u64 time);
+struct parallelism_level timeline__parallelism(const struct timeline *timeline, u64 time);

@@ -176,7 +176,8 @@ static struct worker *get_worker(struct session *session, unsigned int number)
 	worker->sink =
 		(struct sink){ .batch = &worker->batch, .worker = number, .flush = flush_batch };
 	worker->filter = session->filter;
-	worker->resolver = resolver__new(session->recording.timeline);
+	worker->resolver =
+		resolver__new(session->recording.timeline, session->recording.env->nr_cpus);
 	session->workers[number] = worker;
 	return worker;
 }

@@ -45,6 +45,7 @@ enum column {
 	COL_CODE_SYMBOL,
 	COL_DATA_MAP, /* for .bss, the mapping of its binary, which ends before the address */
 	COL_DATA_SYMBOL,
+	COL_PARALLELISM, /* threads running, from 1 to the number of CPUs */
 
 	/*
 	 * 1 if a filter on threads, binaries or symbols rejects the sample, which in perf still

@@ -134,6 +134,20 @@ static int time_width(const struct field_use *use, UNUSED const struct field_val
 	return use->options.nanoseconds ? 16 : 12;
 }
 
+static void print_parallelism(UNUSED const struct field_use *use, const struct field_value *value,
+			      struct text *out)
+{
+	text__unsigned(out, value->part[0], 0);
+}
+
+static void print_cgroup(const struct field_use *use, const struct field_value *value,
+			 struct text *out)
+{
+	const char *path = timeline__cgroup(use->recording->timeline, value->part[0]);
+
+	text__string(out, value->part[0] ? path ?: "unknown" : "N/A");
+}
+
 static const struct field fields[] = {
 	{
 		.name = "pid",
@@ -209,6 +223,25 @@ static const struct field fields[] = {
 		.print = print_tgid,
 		.compare = compare_tgid,
 		.may_cut = field__always,
+	},
+	{
+		.name = "parallelism",
+		.header = "Parallelism",
+		.kind = FIELD_NUMBER,
+		.flags = FIELD_RIGHT_ALIGNED,
+		.needs = BIT(COL_PARALLELISM),
+		.bits = { 32 },
+		.extract = field__extract_needs,
+		.print = print_parallelism,
+	},
+	{
+		.name = "cgroup",
+		.header = "Cgroup",
+		.width = 6,
+		.needs = BIT(COL_CGROUP),
+		.bits = { 64 },
+		.extract = field__extract_needs,
+		.print = print_cgroup,
 	},
 };
 

@@ -40,6 +40,7 @@ struct cached_region {
 struct resolver {
 	struct timeline *timeline;
 	const struct address_space *kernel;
+	u32 nr_cpus;
 	bool has_answers;
 	struct {
 		struct cached_task tasks[TASK_SLOTS];
@@ -49,11 +50,12 @@ struct resolver {
 	struct symbol_cache symbols;
 };
 
-struct resolver *resolver__new(struct timeline *timeline)
+struct resolver *resolver__new(struct timeline *timeline, u32 nr_cpus)
 {
 	struct resolver *resolver = must_calloc(1, sizeof(*resolver));
 
 	resolver->timeline = timeline;
+	resolver->nr_cpus = nr_cpus;
 	resolver->kernel = timeline__kernel(timeline);
 	resolver->symbols = symbol_cache__new();
 	return resolver;
@@ -273,6 +275,23 @@ static void fill_data_symbols(UNUSED struct resolver *resolver, struct batch *ba
 			batch__mapping(batch, COL_DATA_MAP, i), batch->column[COL_ADDR][i]);
 }
 
+static void fill_parallelism(struct resolver *resolver, struct batch *batch)
+{
+	struct parallelism_level level = { .first_time = 1, .last_time = 0 };
+	u64 threads = 1;
+
+	for (size_t i = 0, count = batch->count; i < count; i++) {
+		u64 time = batch->column[COL_TIME][i];
+
+		if (unlikely(time < level.first_time || time > level.last_time)) {
+			level = timeline__parallelism(resolver->timeline, time);
+			threads = level.threads > 1 ? min_u64(level.threads, resolver->nr_cpus ?: 1)
+						    : 1;
+		}
+		batch->column[COL_PARALLELISM][i] = threads;
+	}
+}
+
 /* Each after its inputs. */
 static const struct derivation {
 	columns_t outputs;
@@ -284,6 +303,7 @@ static const struct derivation {
 	{ BIT(COL_CODE_SYMBOL), BIT(COL_CODE_MAP), fill_code_symbols },
 	{ BIT(COL_DATA_MAP), BIT(COL_TASK) | BIT(COL_CPUMODE) | BIT(COL_ADDR), fill_data_mappings },
 	{ BIT(COL_DATA_SYMBOL), BIT(COL_DATA_MAP), fill_data_symbols },
+	{ BIT(COL_PARALLELISM), BIT(COL_TIME), fill_parallelism },
 };
 
 columns_t resolver__with_inputs(columns_t needs)

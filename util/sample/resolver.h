@@ -11,7 +11,7 @@ struct location {
 	const struct symbol *symbol;   /* or NULL */
 };
 
-struct resolver *resolver__new(struct timeline *timeline);
+struct resolver *resolver__new(struct timeline *timeline, u32 nr_cpus);
 void resolver__free(struct resolver *resolver);
 /* To be called after the timeline has changed. */
 void resolver__forget(struct resolver *resolver);

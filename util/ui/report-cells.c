@@ -256,7 +256,8 @@ static void append_lane(const struct report_cells *cells, const struct cell_colu
 {
 	const struct report_plan *plan = &cells->report->plan;
 	struct sum_id id = { column->plan->index, column->plan->slot, lane };
-	u64 whole = report__whole(cells->report, view, (struct sum_id){ plan->overhead, 0, lane });
+	u64 whole =
+		report__whole(cells->report, view, (struct sum_id){ column->plan->whole, 0, lane });
 	int width = cells->style->separator ? 2 : column->lane_width;
 	u64 sum = view__sum(view, row, id), samples;
 
