@@ -222,6 +222,24 @@ def test_spe(compare, tmp_path):
     compare("report -D")
 
 
+def test_the_first_event_of_a_type_decides_its_default_fields(compare, tmp_path):
+    poor = MEM_SAMPLE & ~(Sample.CPU | Sample.ADDR | Sample.DATA_SRC)
+    for sample_types in [(MEM_SAMPLE, poor), (poor, MEM_SAMPLE)]:
+        recording = Recording()
+        for sample_type in sample_types:
+            recording.sample(recording.event(sample_type=sample_type), ip=0x1000, addr=0x2000)
+        recording.write(tmp_path / "perf.data")
+        compare("script")
+
+
+def test_a_timeless_trace_shows_neither_cpu_nor_time(compare, tmp_path):
+    recording = spe.SpeRecording(timeless=True)
+    recording.comm("prog")
+    recording.trace(recording.record(0x1000, tid=None, va=0x2000), cpu=-1, tid=1000)
+    recording.write(tmp_path / "perf.data")
+    compare("script --itrace=M")
+
+
 def test_sample_dump(memperf, perf, tmp_path):
     rng = random.Random(1)
     recording = Recording()

@@ -288,6 +288,8 @@ static int check_event(struct script_fields *fields, const struct recording *rec
 int script_fields__settle(struct script_fields *fields, const struct recording *recording,
 			  bool with_call_chains, struct error *err)
 {
+	bool is_checked[NR_EVENT_KINDS] = { 0 };
+
 	for (enum event_kind kind = 0; kind < NR_EVENT_KINDS; kind++) {
 		const struct field_choice *choice = &fields->choice[kind];
 		fields_t shown = choice->added;
@@ -296,9 +298,15 @@ int script_fields__settle(struct script_fields *fields, const struct recording *
 			shown |= defaults_of(fields, kind, recording, with_call_chains);
 		fields->shown[kind] = shown & ~choice->removed & ~kinds[kind].invalid;
 	}
-	vec__each(event, &recording->events->all)
-		if (!event__is_dummy(*event) && !(*event)->synthesized &&
-		    check_event(fields, recording, *event, err))
+	/* As in perf, the first event of a kind decides for the others. */
+	vec__each(event, &recording->events->all) {
+		enum event_kind kind = kind_of(recording->env, *event);
+
+		if (event__is_dummy(*event) || is_checked[kind])
+			continue;
+		is_checked[kind] = true;
+		if (check_event(fields, recording, *event, err))
 			return -1;
+	}
 	return 0;
 }

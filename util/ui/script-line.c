@@ -15,16 +15,6 @@
 #define NARROW_COMM_WIDTH 8
 #define NSEC_PER_USEC 1000
 
-const u8 *line__part(const struct line *line, enum sample_part part)
-{
-	const struct record *record = batch__record(line->batch, line->row);
-	struct sample_layout layout;
-
-	if (!record || !sample_layout__of_record(&layout, &line->format->event->attr, record))
-		return NULL;
-	return sample__part(record, &layout, part);
-}
-
 /* NULL once the thread has exited: perf forgets its name then, unless there is a trace. */
 static ALWAYS_INLINE const char *comm_of(const struct line *line, const struct line_start *start)
 {

@@ -5,6 +5,7 @@
 #include "util/base/digits.h"
 #include "util/data/tracepoint-text.h"
 #include "util/pipeline/ordered.h"
+#include "util/sample/batch-parts.h"
 #include "util/ui/script.h"
 #include "util/ui/text-cache.h"
 
@@ -73,7 +74,10 @@ static inline struct location line__locate(const struct line *line, u8 cpumode, 
 }
 
 /* NULL if the sample lacks the part, as one made from a trace does. */
-const u8 *line__part(const struct line *line, enum sample_part part);
+static inline const u8 *line__part(const struct line *line, enum sample_part part)
+{
+	return batch__part(line->batch, line->row, line->format->event, part);
+}
 
 /* script-line.c */
 
