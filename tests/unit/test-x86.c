@@ -206,6 +206,33 @@ static void branches(UNUSED void **state)
 	CASE("mov (%rdi),%eax; 1: dec %ecx; jnz 1b", "8b07|ffc9 75fc c3", "unknown +2 0/0"));
 }
 
+static void ways_that_end_in_other_registers(UNUSED void **state)
+{
+	CHECK(8, true,
+	CASE("cmp $3,%ecx; jne 1f; incl (%rdi); 1:", "83f903 7502 ff07|c3",
+	     "exact +5 6000/4 load store"),
+	CASE("cmp $2,%ecx; jne 1f; incl (%rdi); 1:", "83f902 7502 ff07|c3", "none +7 0/0"),
+	CASE("cmpl $3,(%rsi); jne 1f; incl (%rdi); 1:", "833e03 7502 ff07|c3", "unknown +7 0/0"),
+	CASE("xor %ecx,%ecx; jmp 2f; 1: incl (%rdi); 2: cmp (%rsi),%ecx; jne 1b",
+	     "31c9 eb02 ff07|3b0e 75fa c3", "exact +4 6000/4 load store"));
+}
+
+#define UNTIL_STOPPED "eb06 488b06 f0ff02|803f00 74f5 c3"
+
+static void loops_that_are_entered_at_their_test(UNUSED void **state)
+{
+	CHECK(8, true,
+	CASE("jmp 2f; 1: mov (%rsi),%rax; lock incl (%rdx); 2: cmpb $0,(%rdi); je 1b",
+	     UNTIL_STOPPED, "unknown +8 0/0"),
+	CASE("again", UNTIL_STOPPED, "next +5 d000/4 load store locked"),
+	CASE("a load enters it: mov (%rsi),%eax; 1: cmpb $0,(%rdi); je 1b", "8b06|803f00 74fb c3",
+	     "unknown +2 0/0", X86_ZERO),
+	CASE("again", "8b06|803f00 74fb c3", "unknown +2 0/0", X86_ZERO),
+	CASE("a branch within it: 1: cmpb $0,(%rdi); jne 2f; incl (%rdx); 2: jmp 1b",
+	     "90 803f00 7502 ff02|ebf7", "unknown +8 0/0"),
+	CASE("again", "90 803f00 7502 ff02|ebf7", "unknown +8 0/0"));
+}
+
 static void code_of_32_bits(UNUSED void **state)
 {
 	CHECK(4, true,
@@ -268,6 +295,8 @@ int main(void)
 		cmocka_unit_test(no_access),
 		cmocka_unit_test(addresses_that_cannot_be_had),
 		cmocka_unit_test(branches),
+		cmocka_unit_test(ways_that_end_in_other_registers),
+		cmocka_unit_test(loops_that_are_entered_at_their_test),
 		cmocka_unit_test(code_of_32_bits),
 		cmocka_unit_test(code_with_no_known_start),
 		cmocka_unit_test(any_bytes),

@@ -158,14 +158,14 @@ void x86_notes__take(struct x86_notes *notes, const struct x86_code *code, u64 b
 	u64 call = base;
 
 	if (!code->frame.lasting_stores || index < code->frame.end) {
-		*notes = (struct x86_notes){ 0 };
+		*notes = (struct x86_notes){ .loop = notes->loop };
 		return;
 	}
 	for (size_t i = 0; i < NR_X86_REGISTERS; i++)
 		if (!(code->frame.changed_registers & BIT(i)))
 			call = hash_word(call, registers[i]);
 	if (call != notes->call)
-		*notes = (struct x86_notes){ .call = call };
+		*notes = (struct x86_notes){ .call = call, .loop = notes->loop };
 	for (; x86_node__follows_on(node) && !(overwritten & BIT(X86_BP)); node--) {
 		const struct x86_insn *insn = &node[-1].insn;
 		u64 size = insn->access.size;
