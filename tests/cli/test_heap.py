@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+from collections import Counter
 
 import pytest
 from fixture.places import ROOT
@@ -131,3 +132,109 @@ def test_a_pipe_is_refused(memperf):
     result = memperf.run(*RECORD, "-o", "-", "--", "true")
     assert (result.returncode, result.stdout) == (2, "")
     assert "--heap" in result.stderr
+
+
+def same_as_untraced(memperf, *command):
+    plain = subprocess.run(command, cwd=memperf.folder, capture_output=True, text=True, check=True)
+    assert plain.stdout
+    assert memperf(*RECORD, "--", *command) == plain.stdout
+
+
+def test_the_heap_is_laid_out_as_without_tracking(memperf, compile_program):
+    source = """
+        #include <pthread.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        static void *show(void *unused) {
+            for (int size = 8; size < 300; size += 16) printf("%lx ", (long)malloc(size) % 4096);
+            return NULL;
+        }
+        int main(void) {
+            pthread_t thread;
+            show(NULL);
+            pthread_create(&thread, NULL, show, NULL), pthread_join(thread, NULL);
+        }"""
+    same_as_untraced(memperf, compile_program(source))
+
+
+LOADER = """
+    #include <dlfcn.h>
+    #include <stdio.h>
+    int main(int argc, char **argv) {
+        while (*++argv) {
+            void *plugin = dlopen(*argv, RTLD_NOW);
+            printf("%d\\n", ((int (*)(void))dlsym(plugin, "run"))());
+            dlclose(plugin);
+        }
+    }"""
+
+
+def test_a_plugin_keeps_its_own_operator_new(memperf, compile_program):
+    plugin = """
+        #include <cstddef>
+        static int pool[4], used;
+        void *operator new(size_t) { return &pool[used++]; }
+        extern "C" int run() { return *new int(40) + used; }"""
+    compile_program(plugin, "-O0", "-shared", "-fPIC", name="plugin", compiler="g++")
+    same_as_untraced(memperf, compile_program(LOADER), "./plugin")
+
+
+def heap_objects(memperf):
+    names = map(str.strip, memperf("script", "-F", "object").splitlines())
+    return Counter(name.removeprefix("heap: ") for name in names if name.startswith("heap: "))
+
+
+TOUCH = """#include <fcntl.h>
+    #include <pthread.h>
+    #include <stdlib.h>
+    #include <sys/resource.h>
+    #include <unistd.h>
+    #define TOUCH(memory) (((volatile char *)(memory))[1 << 19] = 1)
+    #define CHURN() for (int i = 0; i < 20000; i++) free(malloc(1))
+    """
+
+
+def test_plugins_that_take_turns_at_one_address(memperf, compile_program):
+    for name in "one", "two":
+        source = TOUCH + "int run(void) { return TOUCH(malloc(1 << 20)); }"
+        compile_program(source, "-shared", "-fPIC", name=name)
+    memperf(*RECORD, "--", compile_program(LOADER), "./one", "./two")
+    found = heap_objects(memperf)
+    assert (found["run (one.c:8)"], found["run (two.c:8)"]) == (1, 1)
+
+
+def test_allocating_in_the_child_of_a_vfork(memperf, compile_program):
+    source = """int main(void) {
+        if (!vfork()) { CHURN(); _exit(0); }
+        TOUCH(malloc(1 << 20));
+    }"""
+    memperf(*RECORD, "--", compile_program(TOUCH + source, "-O0"))
+    assert heap_objects(memperf)["main (prog.c:10)"] == 1
+
+
+def test_nothing_is_named_once_the_log_has_stopped(memperf, compile_program):
+    source = """int main(void) {
+        void *first = malloc(1 << 20);
+        TOUCH(first);
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 0, 0 });
+        CHURN();
+        free(first);
+        TOUCH(malloc(1 << 20));
+    }"""
+    result = memperf.run(*RECORD, "--", compile_program(TOUCH + source, "-O0"))
+    assert result.returncode == 0
+    assert re.search("stopped logging .*: File too large", result.stderr)
+    assert heap_objects(memperf)["main (prog.c:9)"] == 1
+
+
+def test_a_thread_that_frees_much_as_it_exits(memperf, compile_program):
+    source = """static pthread_key_t key;
+    static void destroy(void *value) { CHURN(); }
+    static void *run(void *unused) { pthread_setspecific(key, malloc(1)); return NULL; }
+    int main(void) {
+        pthread_t thread;
+        pthread_key_create(&key, destroy);
+        pthread_create(&thread, NULL, run, NULL), pthread_join(thread, NULL);
+        return lseek(open(getenv("MEMPERF_HEAP_LOG"), O_RDONLY), 0, SEEK_END) > 4 << 20;
+    }"""
+    memperf(*RECORD, "--", compile_program(TOUCH + source, "-O0"))

@@ -13,11 +13,21 @@
 
 #define HEAP_LOG_VARIABLE "MEMPERF_HEAP_LOG"
 
+/* A process that could get no block, and has logged nothing since. */
+struct log_stop {
+	u64 ticks;
+	u32 pid;
+	s32 error;
+};
+
+#define LOG_MOST_STOPS 250
+
 /* The recorder holds an exclusive flock() on the file for as long as it lives. */
 struct log_header {
 	atomic_ulong end; /* of the last block that has been claimed */
 	atomic_uint nr_callers;
-	atomic_int failure; /* the errno of a block that could not be had */
+	atomic_uint nr_stops; /* may be more than are listed */
+	struct log_stop stops[LOG_MOST_STOPS];
 };
 
 /* A block takes whole pages, and so does the header. */

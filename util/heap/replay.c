@@ -25,6 +25,7 @@ struct memory {
 	const char *comm;
 	VEC(struct question) questions;
 	struct log_merge events;
+	u64 stopped; /* when its log ended early, or 0 */
 	bool was_traced;
 };
 
@@ -65,6 +66,29 @@ static void ask_about_samples(void *context, UNUSED unsigned int worker, const s
 	}
 }
 
+static struct memory *memory_at(struct replay *replay, u32 pid, u64 ticks)
+{
+	return get_memory(replay, timeline__memory_id(replay->timeline, pid,
+						      tick_clock__time(replay->clock, ticks)));
+}
+
+/* Past the end of the list, any process may have stopped. */
+static void note_stops(struct replay *replay, const struct log_header *header)
+{
+	size_t count = header->nr_stops;
+
+	for (u32 i = 0; count > LOG_MOST_STOPS && i < replay->memories.count; i++)
+		((struct memory *)table__at(&replay->memories, i))->stopped =
+			tick_clock__time(replay->clock, header->stops[LOG_MOST_STOPS - 1].ticks);
+	for (size_t i = 0; i < min_u64(count, LOG_MOST_STOPS); i++) {
+		const struct log_stop *stop = &header->stops[i];
+		struct memory *memory = memory_at(replay, stop->pid, stop->ticks);
+
+		memory->stopped = tick_clock__time(replay->clock, stop->ticks);
+		memory->was_traced = true;
+	}
+}
+
 /* A block that was claimed but never begun is a hole of zeros. */
 static void sort_blocks(struct replay *replay, const u8 *log, size_t log_size)
 {
@@ -79,10 +103,7 @@ static void sort_blocks(struct replay *replay, const u8 *log, size_t log_size)
 			size = page;
 			continue;
 		}
-		memory = get_memory(
-			replay,
-			timeline__memory_id(replay->timeline, block->pid,
-					    tick_clock__time(replay->clock, block->first_ticks)));
+		memory = memory_at(replay, block->pid, block->first_ticks);
 		memory->was_traced = true;
 		log_merge__add(&memory->events, block, size);
 	}
@@ -104,7 +125,7 @@ static void keep(struct replay *replay, const struct memory *memory,
 		.start = allocation->start,
 		.size = allocation->end - allocation->start,
 		.born = allocation->born,
-		.died = UINT64_MAX,
+		.died = get_memory(replay, question->asker)->stopped ?: UINT64_MAX,
 		.pid = get_memory(replay, question->asker)->pid,
 		.site = allocation->caller,
 	};
@@ -174,6 +195,8 @@ static void play(struct replay *replay, struct memory *memory)
 		struct question question = memory->questions.at[order[i].value];
 		struct live_allocation *allocation;
 
+		if (memory->stopped && question.time >= memory->stopped)
+			break;
 		play_until(replay, memory, live, question.time);
 		allocation = live_set__find(live, question.address);
 		question.time = fork_time;
@@ -251,6 +274,7 @@ int heap__replay(const char *path, const u8 *log, size_t log_size, struct tick_c
 						  ask_about_samples, &replay },
 			      err);
 	sort_blocks(&replay, log, log_size);
+	note_stops(&replay, (const struct log_header *)log);
 	play_all(&replay);
 	write_objects(&replay, out);
 

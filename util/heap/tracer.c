@@ -147,14 +147,14 @@ int heap_tracer__finish(struct heap_tracer *tracer, struct text *out, struct err
 	int status;
 
 	tick_clock__compare(&tracer->clock);
-	unlink(tracer->log_path);
 	size = lseek(tracer->log_fd, 0, SEEK_END);
 	header = mmap(NULL, size, PROT_READ, MAP_SHARED, tracer->log_fd, 0);
 	if (header == MAP_FAILED)
 		return error__system(err, "--heap: cannot read the log of allocations");
-	if (header->failure && header->failure != ENOENT)
-		notice("--heap: a process stopped logging its allocations: %s",
-		       strerror(header->failure));
+	if (header->nr_stops)
+		notice("--heap: process %u stopped logging its allocations, so its later samples have no heap objects: %s",
+		       header->stops->pid, strerror(header->stops->error));
+	unlink(tracer->log_path);
 	status = heap__replay(tracer->path, (const u8 *)header, size, &tracer->clock, out, err);
 	munmap((void *)header, size);
 	return status ? error__wrap(err, "--heap") : 0;

@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -42,10 +43,23 @@ static int open_log(void)
 	return -1;
 }
 
-static void on_thread_exit(UNUSED void *state)
+/* Other keys' destructors may free a great deal, so this asks to be run again after them. */
+static void on_thread_exit(void *value)
 {
+	if (value == &self) {
+		pthread_setspecific(exit_key, &exit_key);
+		return;
+	}
+	TRACED is_traced = trace__enter();
+
 	self.is_exiting = true;
 	block__close();
+}
+
+void block__close_at_exit(void)
+{
+	if (!self.is_exiting && !pthread_getspecific(exit_key))
+		pthread_setspecific(exit_key, &self);
 }
 
 void block__open_log(void)
@@ -67,25 +81,57 @@ void block__open_log(void)
 		     !pthread_key_create(&exit_key, on_thread_exit);
 }
 
-/* Space is reserved first: a full disk would be SIGBUS later, and a size limit SIGXFSZ. */
+/*
+ * Space is taken first: a full disk would be SIGBUS later, and a size limit SIGXFSZ. The log leaves
+ * at least as much free as it takes, for the program's own files and for the recording.
+ */
+static int reserve(int fd, u64 offset, size_t size)
+{
+	static u8 zeros[LARGEST_BLOCK];
+	struct rlimit limit;
+	struct statfs disk;
+	long written;
+
+	if (!getrlimit(RLIMIT_FSIZE, &limit) && offset + size > limit.rlim_cur)
+		return EFBIG;
+	if (!fstatfs(fd, &disk) && disk.f_blocks &&
+	    offset + 2 * size > disk.f_bavail * disk.f_bsize)
+		return ENOSPC;
+	written = syscall(SYS_pwrite64, fd, zeros, size, offset);
+	return written < 0 ? errno : (size_t)written < size ? ENOSPC : 0;
+}
+
+/* NULL, with errno set, if there is none. */
 static struct log_block *claim_block(size_t size)
 {
-	struct log_block *block = NULL;
+	struct log_block *block;
 	int fd = open_log();
-	struct rlimit limit;
 	u64 offset;
 
 	if (fd < 0)
 		return NULL;
 	offset = atomic_fetch_add(&header->end, size);
-	if (!getrlimit(RLIMIT_FSIZE, &limit) && offset + size > limit.rlim_cur)
-		errno = EFBIG;
-	else if (!syscall(SYS_fallocate, fd, 0, offset, size))
-		block = map(size, MAP_SHARED, fd, offset);
-	if (!block)
-		header->failure = errno;
+	errno = reserve(fd, offset, size);
+	block = errno ? NULL : map(size, MAP_SHARED, fd, offset);
 	syscall(SYS_close, fd);
 	return block;
+}
+
+/* The child of a vfork() allocates in its parent's memory, where `process_id` is not wiped. */
+static u32 owner_of_memory(void)
+{
+	return *process_id && *process_id == (u32)getppid() ? *process_id : (u32)getpid();
+}
+
+static void stop_tracing(u64 ticks, int error)
+{
+	u32 index;
+
+	if (!atomic_exchange(&is_tracing, false))
+		return;
+	index = header->nr_stops++;
+	if (index < LOG_MOST_STOPS)
+		header->stops[index] = (struct log_stop){ ticks, owner_of_memory(), error };
 }
 
 void block__close(void)
@@ -106,7 +152,7 @@ bool block__renew(u64 ticks)
 	block__close();
 	self.block = claim_block(size);
 	if (self.block) {
-		self.pid = getpid();
+		self.pid = owner_of_memory();
 		*process_id = self.pid;
 		*self.block =
 			(struct log_block){ .size = size, .first_ticks = ticks, .pid = self.pid };
@@ -114,11 +160,9 @@ bool block__renew(u64 ticks)
 		self.limit = (u8 *)self.block + size - LOG_LONGEST_EVENT;
 		self.last_ticks = ticks;
 		self.last_address = 0;
-		if (!self.is_exiting)
-			pthread_setspecific(exit_key, &self);
+		block__close_at_exit();
 	} else {
-		header->failure = header->failure ?: errno;
-		is_tracing = false;
+		stop_tracing(ticks, errno);
 	}
 	errno = saved_errno;
 	return self.block;

@@ -74,6 +74,13 @@ static inline struct caller *find_known(const struct caller *inner, uintptr_t re
 	return caller;
 }
 
+void callers__forget(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(buckets); i++)
+		if (atomic_load_explicit(&buckets[i], memory_order_relaxed))
+			buckets[i] = NULL;
+}
+
 /* Two threads may both add the same one, which does no harm. NULL when the trie is full. */
 static struct caller *add(const struct caller *inner, uintptr_t return_address, u32 outer_slot)
 {

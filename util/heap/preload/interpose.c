@@ -26,6 +26,7 @@ static struct {
 	typeof(mremap) *mremap;
 	typeof(munmap) *munmap;
 	typeof(pthread_create) *pthread_create;
+	typeof(dlclose) *dlclose;
 } next;
 
 static enum {
@@ -57,32 +58,44 @@ static NOINLINE bool start(void)
 	FIND_NEXT(mremap);
 	FIND_NEXT(munmap);
 	FIND_NEXT(pthread_create);
+	FIND_NEXT(dlclose);
+	operators__find_next();
 	phase = STARTED;
 
-	operators__find_next();
 	callers__note_main_stack();
 	block__open_log();
 	errno = saved_errno;
 	return true;
 }
 
-/* An older dlsym() calls calloc(), and does without if that fails. */
+/* dlsym() allocates for its errors, and does without if that fails. */
 static inline bool is_ready(void)
 {
 	return likely(phase == STARTED) || start();
 }
 
-bool interpose__start(void)
+void interpose__start(void)
 {
-	return is_ready();
+	is_ready();
 }
 
 /* This leaves a mark in the log only if the program's malloc is ours, which the recorder checks. */
 __attribute__((constructor)) static void announce(void)
 {
-	void *volatile memory = malloc(1);
+	void *volatile memory;
 
-	free(memory);
+	is_ready();
+	self.is_probing = true;
+	memory = malloc(1);
+	self.is_probing = false;
+	if (memory) {
+		free(memory);
+	} else {
+		TRACED is_traced = trace__enter();
+
+		if (is_traced)
+			log__append((struct log_event){ .kind = LOG_FREE, .ticks = log__ticks() });
+	}
 }
 
 /* The body of a function that returns new memory. */
@@ -99,7 +112,7 @@ __attribute__((constructor)) static void announce(void)
 
 EXPORTED void *malloc(size_t size)
 {
-	return ALLOCATE(size, next.malloc(size));
+	return unlikely(self.is_probing) ? NULL : ALLOCATE(size, next.malloc(size));
 }
 
 EXPORTED void *calloc(size_t nmemb, size_t size)
@@ -221,49 +234,73 @@ EXPORTED int munmap(void *addr, size_t len)
 	return status;
 }
 
+/* Another library may come to lie at the same addresses. */
+EXPORTED int dlclose(void *handle)
+{
+	int status = is_ready() ? next.dlclose(handle) : -1;
+
+	callers__forget();
+	return status;
+}
+
 struct thread_start {
-	void *(*routine)(void *argument);
+	void *(*_Atomic routine)(void *argument); /* NULL while this is free */
 	void *argument;
+	size_t stack_size;
 };
 
-/* Asking for the stack later could deadlock: pthread_getattr_np() allocates under a lock. */
+/* For threads that have been created and have not yet run. */
+static struct thread_start *claim_start(void *(*routine)(void *argument))
+{
+	static struct thread_start starts[1024];
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
+		if (atomic_compare_exchange_strong(&starts[i].routine, &(typeof(routine)){ NULL },
+						   routine))
+			return &starts[i];
+	return NULL;
+}
+
+/*
+ * pthread_getattr_np() would allocate. A thread's descriptor lies near the top of its stack, so the
+ * half below that is surely stack.
+ */
 static void *note_stack_and_run(void *argument)
 {
-	struct thread_start start = *(struct thread_start *)argument;
-	pthread_attr_t attributes;
-	size_t size;
-	void *low;
+	struct thread_start *start = argument;
+	void *(*routine)(void *argument) = start->routine;
 
-	self.is_inside = true;
-	next.free(argument);
-	if (!pthread_getattr_np(pthread_self(), &attributes)) {
-		pthread_attr_getstack(&attributes, &low, &size);
-		pthread_attr_destroy(&attributes);
-		self.stack_low = (uintptr_t)low;
-		self.stack_high = self.stack_low + size;
-	}
-	self.is_inside = false;
-	return start.routine(start.argument);
+	argument = start->argument;
+	self.stack_low = (uintptr_t)pthread_self() - start->stack_size / 2;
+	self.stack_high = (uintptr_t)__builtin_dwarf_cfa();
+	start->routine = NULL;
+	block__close_at_exit();
+	return routine(argument);
+}
+
+static size_t stack_size_of(const pthread_attr_t *attr)
+{
+	pthread_attr_t defaults;
+	size_t size = 0;
+
+	pthread_attr_init(&defaults);
+	pthread_attr_getstacksize(attr ?: &defaults, &size);
+	pthread_attr_destroy(&defaults);
+	return size;
 }
 
 EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
 			    void *(*routine)(void *argument), void *arg)
 {
-	/* An allocator's own threads start from inside it, where it may not be called again. */
-	bool is_the_programs = is_ready() && is_tracing && !self.is_inside && !self.is_in_new;
-	struct thread_start *start = NULL;
+	struct thread_start *start = is_ready() && is_tracing ? claim_start(routine) : NULL;
 	int error;
 
-	if (is_the_programs) {
-		self.is_inside = true;
-		start = next.malloc(sizeof(*start));
-		self.is_inside = false;
-	}
 	if (!start)
 		return next.pthread_create(thread, attr, routine, arg);
-	*start = (struct thread_start){ routine, arg };
+	start->argument = arg;
+	start->stack_size = stack_size_of(attr);
 	error = next.pthread_create(thread, attr, note_stack_and_run, start);
 	if (error)
-		next.free(start);
+		start->routine = NULL;
 	return error;
 }

@@ -4,71 +4,73 @@
  * which never call malloc. All take at most three words, so one type serves to pass them on.
  */
 #include <dlfcn.h>
-#include <stdlib.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "util/heap/preload/preload.h"
 
 typedef void *pointer_t;
 typedef pointer_t operator_fn(uintptr_t first, uintptr_t second, uintptr_t third);
 
-enum operator_flag {
-	ALIGNED = BIT(0), /* the second word is the alignment */
-	NOTHROW = BIT(1),
-};
-
 /* clang-format off */
-#define EACH_NEW(X)								\
-	X(_Znwm, 0)					X(_Znam, 0)		\
-	X(_ZnwmRKSt9nothrow_t, NOTHROW)			X(_ZnamRKSt9nothrow_t, NOTHROW)		\
-	X(_ZnwmSt11align_val_t, ALIGNED)		X(_ZnamSt11align_val_t, ALIGNED)	\
-	X(_ZnwmSt11align_val_tRKSt9nothrow_t, ALIGNED | NOTHROW)		\
-	X(_ZnamSt11align_val_tRKSt9nothrow_t, ALIGNED | NOTHROW)
+#define EACH_NEW(X)									\
+	X(_Znwm)				X(_Znam)				\
+	X(_ZnwmRKSt9nothrow_t)			X(_ZnamRKSt9nothrow_t)			\
+	X(_ZnwmSt11align_val_t)			X(_ZnamSt11align_val_t)			\
+	X(_ZnwmSt11align_val_tRKSt9nothrow_t)	X(_ZnamSt11align_val_tRKSt9nothrow_t)
 
-#define EACH_DELETE(X)								\
-	X(_ZdlPv, 0)					X(_ZdaPv, 0)		\
-	X(_ZdlPvm, 0)					X(_ZdaPvm, 0)		\
-	X(_ZdlPvRKSt9nothrow_t, 0)			X(_ZdaPvRKSt9nothrow_t, 0)	\
-	X(_ZdlPvSt11align_val_t, 0)			X(_ZdaPvSt11align_val_t, 0)	\
-	X(_ZdlPvmSt11align_val_t, 0)			X(_ZdaPvmSt11align_val_t, 0)	\
-	X(_ZdlPvSt11align_val_tRKSt9nothrow_t, 0)	X(_ZdaPvSt11align_val_tRKSt9nothrow_t, 0)
+#define EACH_DELETE(X)									\
+	X(_ZdlPv)				X(_ZdaPv)				\
+	X(_ZdlPvm)				X(_ZdaPvm)				\
+	X(_ZdlPvRKSt9nothrow_t)			X(_ZdaPvRKSt9nothrow_t)			\
+	X(_ZdlPvSt11align_val_t)		X(_ZdaPvSt11align_val_t)		\
+	X(_ZdlPvmSt11align_val_t)		X(_ZdaPvmSt11align_val_t)		\
+	X(_ZdlPvSt11align_val_tRKSt9nothrow_t)	X(_ZdaPvSt11align_val_tRKSt9nothrow_t)
 /* clang-format on */
 
-#define DECLARE(name, flags)       \
-	EXPORTED operator_fn name; \
+#define DECLARE(name)                                               \
+	EXPORTED operator_fn name;                                  \
+	static operator_fn own##name __attribute__((alias(#name))); \
 	static operator_fn *next##name;
 EACH_NEW(DECLARE)
 EACH_DELETE(DECLARE)
 
-void operators__find_next(void)
+/*
+ * A C program has no operators to pass calls on to. A plug-in that it loads later must get those
+ * that it brings along, which may be its own. The loader overlooks a symbol whose value is 0.
+ */
+static void withdraw(operator_fn *own)
 {
-#define FIND(name, flags) next##name = dlsym(RTLD_NEXT, #name);
-	EACH_NEW(FIND)
-	EACH_DELETE(FIND)
-	/* A C program has none of them, and must not find our error later. */
-	dlerror();
+	ElfW(Sym) *symbol = NULL;
+	Dl_info unused;
+	void *page;
+
+	if (!dladdr1(own, &unused, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+		return;
+	page = (void *)((uintptr_t)&symbol->st_value & -getpagesize());
+	if (mprotect(page, 1, PROT_READ | PROT_WRITE))
+		return;
+	symbol->st_value = 0;
+	mprotect(page, 1, PROT_READ);
 }
 
-/*
- * A C program has loaded a C++ plug-in since. Its runtime's operators are malloc and free, and
- * only it knows how to throw.
- */
-static NOINLINE void *new_for_plugin(const char *name, int flags, uintptr_t size, uintptr_t second,
-				     uintptr_t third)
+static operator_fn *find_next(const char *name, operator_fn *own)
 {
-	static const char *const runtimes[] = { "libstdc++.so.6", "libc++.so.1" };
-	void *memory = flags & ALIGNED ? aligned_alloc(second, align_up(size ?: 1, second))
-				       : malloc(size ?: 1);
+	operator_fn *next = dlsym(RTLD_NEXT, name);
 
-	for (size_t i = 0; !memory && i < ARRAY_SIZE(runtimes); i++) {
-		void *runtime = dlopen(runtimes[i], RTLD_LAZY | RTLD_NOLOAD);
-		operator_fn *own = runtime ? dlsym(runtime, name) : NULL;
+	if (!next)
+		withdraw(own);
+	return next;
+}
 
-		if (own)
-			return own(size, second, third);
-	}
-	if (!memory && !(flags & NOTHROW))
-		abort();
-	return memory;
+void operators__find_next(void)
+{
+#define FIND(name) next##name = find_next(#name, own##name);
+	EACH_NEW(FIND)
+	EACH_DELETE(FIND)
+	/* The program must not find our error later. */
+	dlerror();
 }
 
 /* Unless the operator called malloc, which has logged it. */
@@ -83,32 +85,29 @@ static ALWAYS_INLINE void trace_new(void *memory, size_t size, struct call call)
 }
 
 /* An exception would leave `is_inside` set. It clears `is_in_new`, by allocating itself. */
-#define DEFINE_NEW(name, flags)                                                           \
-	pointer_t name(uintptr_t size, uintptr_t second, uintptr_t third)                 \
-	{                                                                                 \
-		operator_fn *next = next##name ?: interpose__start() ? next##name : NULL; \
-		void *memory;                                                             \
-                                                                                          \
-		self.is_in_new = true;                                                    \
-		memory = next ? next(size, second, third)                                 \
-			      : new_for_plugin(#name, flags, size, second, third);        \
-		trace_new(memory, size, THIS_CALL);                                       \
-		return memory;                                                            \
+#define DEFINE_NEW(name)                                                  \
+	pointer_t name(uintptr_t size, uintptr_t second, uintptr_t third) \
+	{                                                                 \
+		void *memory;                                             \
+                                                                          \
+		if (unlikely(!next##name))                                \
+			interpose__start();                               \
+		self.is_in_new = true;                                    \
+		memory = next##name(size, second, third);                 \
+		trace_new(memory, size, THIS_CALL);                       \
+		return memory;                                            \
 	}
 EACH_NEW(DEFINE_NEW)
 
-#define DEFINE_DELETE(name, flags)                                                        \
-	pointer_t name(uintptr_t memory, uintptr_t second, uintptr_t third)               \
-	{                                                                                 \
-		operator_fn *next = next##name ?: interpose__start() ? next##name : NULL; \
-		TRACED is_traced = trace__enter();                                        \
-                                                                                          \
-		if (is_traced)                                                            \
-			trace__death(LOG_FREE, (void *)memory, 0, log__ticks());          \
-		if (next)                                                                 \
-			next(memory, second, third);                                      \
-		else                                                                      \
-			free((void *)memory);                                             \
-		return NULL;                                                              \
+#define DEFINE_DELETE(name)                                                      \
+	pointer_t name(uintptr_t memory, uintptr_t second, uintptr_t third)      \
+	{                                                                        \
+		if (unlikely(!next##name))                                       \
+			interpose__start();                                      \
+		TRACED is_traced = trace__enter();                               \
+                                                                                 \
+		if (is_traced)                                                   \
+			trace__death(LOG_FREE, (void *)memory, 0, log__ticks()); \
+		return next##name(memory, second, third);                        \
 	}
 EACH_DELETE(DEFINE_DELETE)

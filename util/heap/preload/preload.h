@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The library that `mem record --heap` preloads. It runs inside other people's programs, so it
- * takes no lock, keeps no descriptor, leaves errno alone, and falls silent on any failure.
+ * takes no lock, keeps no descriptor, leaves errno alone, and falls silent on any failure. Nor does
+ * it allocate: that would move the program's data, and so make or hide false sharing.
  */
 #pragma once
 
@@ -13,7 +14,8 @@ struct thread_state {
 	bool is_inside; /* an allocator or the tracer, whose own calls are not the program's */
 	bool is_in_new; /* operator new, which has not called malloc so far */
 	bool is_exiting;
-	u32 pid; /* that `block` belongs to */
+	bool is_probing; /* whether the program's malloc is ours */
+	u32 pid;	 /* that `block` belongs to */
 	struct log_block *block;
 	u8 *next;
 	u8 *limit; /* an event that starts before this fits */
@@ -44,14 +46,16 @@ void block__open_log(void);
 /* Gives the thread a block with room. False if there is none to be had. */
 bool block__renew(u64 ticks);
 void block__close(void);
+void block__close_at_exit(void);
 u32 block__claim_caller(void);
 
 /* The number of the chain of calls that led here. */
 u32 callers__find(struct call call);
 void callers__note_main_stack(void);
+void callers__forget(void);
 
-/* Finds the functions that come after ours. False while it is still doing so. */
-bool interpose__start(void);
+/* Finds the functions that come after ours. */
+void interpose__start(void);
 void operators__find_next(void);
 
 static ALWAYS_INLINE void log__append(struct log_event event)
@@ -76,11 +80,13 @@ static ALWAYS_INLINE bool trace__enter(void)
 		return false;
 	self.is_inside = true;
 	self.is_in_new = false;
+	atomic_signal_fence(memory_order_seq_cst);
 	return true;
 }
 
 static ALWAYS_INLINE void trace__leave(const bool *is_traced)
 {
+	atomic_signal_fence(memory_order_seq_cst);
 	if (*is_traced)
 		self.is_inside = false;
 }
