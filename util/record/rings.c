@@ -197,6 +197,14 @@ bool rings__wait(struct rings *rings, int other_fd, int timeout_ms)
 	return any_live;
 }
 
+/* The record that reports a truncation can itself be lost. */
+static bool may_mean_truncation(const union perf_event *event)
+{
+	return event->header.type == PERF_RECORD_LOST ||
+	       (event->header.type == PERF_RECORD_AUX &&
+		event->aux.flags & PERF_AUX_FLAG_TRUNCATED);
+}
+
 void rings__take_records(struct rings *rings, struct text *out)
 {
 	vec__each(ring, &rings->all)
@@ -209,8 +217,10 @@ void rings__take_records(struct rings *rings, struct text *out)
 		/* Room is freed only at the end, so a busy ring cannot keep us here. */
 		if (perf_mmap__read_init(ring->map))
 			continue;
-		while ((event = perf_mmap__read_event(ring->map)))
+		while ((event = perf_mmap__read_event(ring->map))) {
+			ring->truncated |= may_mean_truncation(event);
 			text__append(out, event, event->header.size);
+		}
 		perf_mmap__consume(ring->map);
 	}
 }
@@ -234,24 +244,40 @@ static int write_trace(const struct rings *rings, const struct ring *ring, u64 t
 	return writer__append_trace(writer, record, parts, err);
 }
 
+/*
+ * A full AUX area stops the PMU, and the core should then disable the event. Linux 6.12 leaves it
+ * active, and enabling an active event does nothing, so after a truncation it is disabled first.
+ * A stop that no record has reported yet needs at least the enabling.
+ */
+static void restart_traces(struct ring *ring)
+{
+	vec__each(counter, &ring->counters) {
+		if (!planned_event__is_trace((*counter)->event))
+			continue;
+		if (ring->truncated)
+			ioctl((*counter)->fd, PERF_EVENT_IOC_DISABLE, 0);
+		ioctl((*counter)->fd, PERF_EVENT_IOC_ENABLE, 0);
+	}
+	ring->truncated = false;
+}
+
 s64 rings__write_traces(struct rings *rings, struct writer *writer, bool restart, struct error *err)
 {
 	s64 total = 0;
 
 	vec__each(ring, &rings->all) {
 		struct perf_event_mmap_page *page = perf_mmap__page(ring->map);
+		u64 size = ring->aux ? ring->aux_head - page->aux_tail : 0;
 
-		if (!ring->aux || ring->aux_head == page->aux_tail)
-			continue;
-		if (write_trace(rings, ring, page->aux_tail, writer, err))
-			return -1;
-		total += ring->aux_head - page->aux_tail;
-		__atomic_store_n(&page->aux_tail, ring->aux_head, __ATOMIC_SEQ_CST);
-		/* The record that reports a truncation can itself be lost, so do not wait for it.
-		 */
-		vec__each(counter, &ring->counters)
-			if (restart && planned_event__is_trace((*counter)->event))
-				ioctl((*counter)->fd, PERF_EVENT_IOC_ENABLE, 0);
+		if (size) {
+			if (write_trace(rings, ring, page->aux_tail, writer, err))
+				return -1;
+			__atomic_store_n(&page->aux_tail, ring->aux_head, __ATOMIC_SEQ_CST);
+		}
+		/* An event that has written nothing may be waiting for its delay to end. */
+		if (restart && ring->aux_head && (size || ring->truncated))
+			restart_traces(ring);
+		total += size;
 	}
 	return total;
 }

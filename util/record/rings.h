@@ -9,8 +9,9 @@ struct ring {
 	VEC(const struct counter *) counters; /* that write here; the first owns the mapping */
 	size_t nr_ended;		      /* of them, from the first on, whose tasks are gone */
 	struct perf_mmap *map;
-	u8 *aux;      /* or NULL */
-	u64 aux_head; /* as it was before the records were last taken */
+	u8 *aux;	/* or NULL */
+	u64 aux_head;	/* as it was before the records were last taken */
+	bool truncated; /* or may have been, since its traces were last restarted */
 };
 
 /* Starts as { 0 }. */
