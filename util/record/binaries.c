@@ -216,7 +216,8 @@ void binaries__cache(struct binaries *binaries)
 	for (u32 i = 0; directory && i < binaries->all.count; i++) {
 		const struct binary *binary = table__at(&binaries->all, i);
 
-		if (!is_kept(binaries, binary))
+		/* A memfd has no name to be opened by. */
+		if (!is_kept(binaries, binary) || starts_with(binary->path, "/memfd:"))
 			continue;
 		if (is_kernel(binary))
 			failures += !!build_id_cache__add_kallsyms(directory, &binary->id, &err);

@@ -23,6 +23,12 @@ bool is_under_seccomp(void)
 	return filtered;
 }
 
+/* Above 2, Debian's kernel wants more than CAP_PERFMON. */
+const char *capability_to_sample(const struct host *host)
+{
+	return host->paranoid > 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON";
+}
+
 /* The highest perf_event_paranoid that allows the event, and the reason. */
 static int paranoid_needed(const struct plan *plan, const struct perf_event_attr *attr,
 			   const char **what)
@@ -66,8 +72,8 @@ static void advise_permission(const struct plan *plan, const struct planned_even
 			host->paranoid > 2 ? ", which on Debian and Ubuntu forbids it all" : "");
 		error__advise(err,
 			      "Run 'sudo sysctl kernel.perf_event_paranoid=%d', or run memperf as "
-			      "root or with the capability CAP_PERFMON.",
-			      needed);
+			      "root or with the capability %s.",
+			      needed, capability_to_sample(host));
 	} else if (plan->target == TARGET_TASKS && !host->has_perfmon) {
 		error__advise(
 			err, "Attaching needs the right to trace the process: be its user, or have "

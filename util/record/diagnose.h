@@ -14,3 +14,4 @@ int diagnose_mapping(int code, struct error *err);
 
 /* Whether a seccomp filter applies to us, as in most containers. */
 bool is_under_seccomp(void);
+const char *capability_to_sample(const struct host *host);

@@ -49,18 +49,18 @@ static void describe_host(struct text *out, const struct host *host)
 	put_limit(out, "Descriptors", RLIMIT_NOFILE, 1, "");
 }
 
-static void describe_rights(struct text *out, const struct host *host)
+static void put_right(struct text *out, const char *label, const struct host *host, int level,
+		      bool can_sample)
 {
-	bool may_watch_cpus = host->has_perfmon || host->paranoid <= 0;
+	/* Where the setting may forbid it all, only a sampler that works proves the capability. */
+	bool capable = host->has_perfmon && (host->paranoid <= 2 || can_sample);
 
-	put_label(out, "Kernel, --phys-data");
-	text__string(out, host__is_privileged(host)
-				  ? "allowed\n"
-				  : "need CAP_PERFMON, or perf_event_paranoid at 1 or less\n");
-	put_label(out, "Whole CPUs (-a)");
-	text__string(out, may_watch_cpus
-				  ? "allowed\n"
-				  : "need CAP_PERFMON, or perf_event_paranoid at 0 or less\n");
+	put_label(out, label);
+	if (capable || host->paranoid <= level)
+		text__string(out, "allowed\n");
+	else
+		text__printf(out, "need %s, or perf_event_paranoid at %d or less\n",
+			     capability_to_sample(host), level);
 }
 
 /* The events are opened on ourselves, and never enabled. */
@@ -101,15 +101,18 @@ static bool try_sampler(struct text *out, const char *label, const struct host *
 int doctor__examine(struct text *out, struct error *err)
 {
 	struct host *host = host__new(err);
+	struct text samplers = { 0 };
 	bool hardware, timer, falls_back;
 
 	if (!host)
 		return -1;
+	hardware = try_sampler(&samplers, "Hardware sampler", host, SAMPLER_HARDWARE);
+	timer = try_sampler(&samplers, "Timer sampler", host, SAMPLER_TIMER);
 	describe_host(out, host);
-	describe_rights(out, host);
-	text__char(out, '\n');
-	hardware = try_sampler(out, "Hardware sampler", host, SAMPLER_HARDWARE);
-	timer = try_sampler(out, "Timer sampler", host, SAMPLER_TIMER);
+	put_right(out, "Kernel, --phys-data", host, 1, hardware || timer);
+	put_right(out, "Whole CPUs (-a)", host, 0, hardware || timer);
+	text__printf(out, "\n%s", text__cstring(&samplers));
+	text__free(&samplers);
 	falls_back = timer && !mem_events__available(host);
 	text__printf(out, "\n'memperf mem record' will %s.\n",
 		     hardware ? "use the hardware"
