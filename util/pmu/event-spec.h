@@ -10,6 +10,7 @@ struct event_spec {
 	struct perf_event_attr attr;
 	const struct pmu *pmu; /* NULL for software events, tracepoints, and with no core PMU */
 	u32 place_in_group;    /* 0 if it leads or stands alone; its leader is that far before it */
+	u32 list;	       /* which -e named it, from 1; 0 if the recorder chose it */
 	bool precise_max;      /* the modifier P: as precise as the kernel allows */
 	bool modes_given;      /* it has one of the modifiers u, k and h */
 

@@ -61,7 +61,12 @@ int choose_events(event_specs_t *events, bool *uses_timer, const struct host *ho
 	} else if (!options->events.count) {
 		status = choose_default(events, host, err);
 	}
-	vec__each(list, &options->events)
-		status = status ?: event_specs__parse(events, host, *list, err);
+	for (u32 list = 0; list < options->events.count && !status; list++) {
+		size_t first = events->count;
+
+		status = event_specs__parse(events, host, options->events.at[list], err);
+		for (size_t i = first; i < events->count; i++)
+			events->at[i].list = list + 1;
+	}
 	return status;
 }

@@ -13,16 +13,24 @@
 static const char lacking[] =
 	"-f --force -b --branch-any -j --branch-filter -G --cgroup -I --intr-regs --user-regs -n --no-samples "
 	"-r --realtime -S --snapshot -s --stat -u --uid --affinity --aio --all-cgroups "
-	"--aux-sample --buildid-mmap --control --data-mmap --debuginfod --exclude-perf --filter "
+	"--aux-sample --buildid-mmap --control --data-mmap --debuginfod --exclude-perf "
 	"--kcore --kernel-callchains --user-callchains --latency --mmap-flush --namespaces "
 	"--no-bpf-event --no-buffering --num-thread-synthesize --off-cpu --off-cpu-thresh "
 	"--overwrite --proc-map-timeout --running-time --sample-identifier --sample-mem-info "
 	"--setup-filter --strict-freq --switch-max-files --switch-output --switch-output-event "
-	"--synth --tail-synthesize --threads --timestamp-filename --transaction --vmlinux";
+	"--synth --tail-synthesize --threads --timestamp-filename --vmlinux";
 
 static int parse_events(void *target, const char *argument, UNUSED struct error *err)
 {
 	vec__push((strings_t *)target, must_strdup(argument));
+	return 0;
+}
+
+static int parse_filter(void *target, const char *argument, UNUSED struct error *err)
+{
+	struct record_options *options = target;
+
+	vec__push(&options->filters, (struct filter_option){ argument, options->events.count });
 	return 0;
 }
 
@@ -186,6 +194,8 @@ static int parse_sampler(void *target, const char *argument, struct error *err)
 
 const struct option_spec record_option_specs[] = {
 	{ 'e', "event", "EVENTS", parse_events, AT(events), "Events, in perf's syntax" },
+	{ 0, "filter", "EXPR", parse_filter, 0,
+	  "Keep only such samples: 'weight > 100, cpu == 1'" },
 	{ 'c', "count", "N", parse_positive, AT(period), "Take a sample every N events" },
 	{ 'F', "freq", "HZ", parse_frequency, AT(frequency), "Samples a second, or 'max' (4000)" },
 	{ 0, "all-user", NULL, option__flag, AT(all_user), "Sample only user mode" },
@@ -203,6 +213,7 @@ const struct option_spec record_option_specs[] = {
 	{ 0, "phys-data", NULL, option__flag, AT(memory.physical), "Record physical addresses" },
 	{ 0, "data-page-size", NULL, option__flag, AT(data_page_size), "Record data page sizes" },
 	{ 0, "code-page-size", NULL, option__flag, AT(code_page_size), "Record code page sizes" },
+	{ 0, "transaction", NULL, option__flag, AT(transactions), "Record transaction flags" },
 	{ 'g', NULL, NULL, option__flag, AT(call_chains), "Record call chains, by frame pointer" },
 	{ 0, "call-graph", "fp", parse_call_graph, AT(call_chains), NULL },
 	{ 'P', "period", NULL, option__flag, AT(periods), "Record the period, even with -c" },
@@ -267,6 +278,7 @@ void record_options__free(struct record_options *options)
 {
 	strings__free(&options->events);
 	strings__free(&options->memory.tags);
+	vec__free(&options->filters);
 	vec__free(&options->pids);
 	vec__free(&options->tids);
 	vec__free(&options->cpus);

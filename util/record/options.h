@@ -29,11 +29,17 @@ struct chosen_clock {
 	int id;
 };
 
+struct filter_option {
+	const char *expression;
+	u32 list; /* how many -e lists came before it */
+};
+
 struct record_options {
 	enum record_purpose purpose;
 
 	/* Which events. */
 	strings_t events; /* lists in perf's syntax */
+	VEC(struct filter_option) filters;
 	struct mem_request memory;
 	enum sampler sampler;
 	u64 period;
@@ -46,6 +52,7 @@ struct record_options {
 	bool weights;
 	bool data_page_size;
 	bool code_page_size;
+	bool transactions;
 	bool call_chains;
 	bool periods;
 	bool raw;

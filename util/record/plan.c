@@ -8,6 +8,7 @@
 
 #include "util/data/writer.h"
 #include "util/record/choose.h"
+#include "util/record/filter.h"
 #include "util/record/timer.h"
 
 #define DEFAULT_FREQUENCY 4000
@@ -21,6 +22,9 @@ static int check_options(const struct record_options *options, struct error *err
 		return error__usage(err, "--all-user and --all-kernel exclude each other");
 	if (options->period && options->frequency)
 		return error__usage(err, "give a period (-c) or a frequency (-F), not both");
+	if (options->purpose == RECORD_ANY_EVENT && options->events.count &&
+	    options->filters.count && !options->filters.at->list)
+		return error__usage(err, "--filter must follow the -e that it applies to");
 	if (options->all_cpus && attaches)
 		return error__usage(err, "-a samples everything, so it takes no --pid or --tid");
 	if (options->per_thread && (options->all_cpus || options->cpus.count))
@@ -153,6 +157,7 @@ static u64 sample_type_of(const struct plan *plan, const struct event_spec *even
 		{ physical, PERF_SAMPLE_PHYS_ADDR },
 		{ options->data_page_size, PERF_SAMPLE_DATA_PAGE_SIZE },
 		{ options->code_page_size, PERF_SAMPLE_CODE_PAGE_SIZE },
+		{ options->transactions, PERF_SAMPLE_TRANSACTION },
 		{ options->call_chains, PERF_SAMPLE_CALLCHAIN },
 		{ options->raw || tracepoint, PERF_SAMPLE_RAW },
 	};
@@ -198,6 +203,9 @@ static int configure(struct plan *plan, struct planned_event *event, struct erro
 	event->in_file = *attr;
 	if (plan->uses_timer && event == plan->events.at)
 		return timer__attr_to_open(attr, err);
+	if (driver->aux && plan->options->clock.given)
+		return error__usage(
+			err, "the times in a trace cannot follow another clock: leave out -k");
 	if (driver->adjust && driver->adjust(&event->spec, err))
 		return error__wrap(err, "event '%s'", event->spec.name);
 	return 0;
@@ -228,7 +236,7 @@ static int add_tracker(struct plan *plan, struct error *err)
 	spec->attr.sample_period = 1;
 	spec->attr.sample_type = sample_type_of(plan, spec) & ~PERF_SAMPLE_CALLCHAIN;
 	plan->tracker = plan->events.count;
-	vec__push(&plan->events, (struct planned_event){ *spec, spec->attr, everywhere });
+	vec__push(&plan->events, (struct planned_event){ *spec, spec->attr, .cpus = everywhere });
 	vec__free(&dummy);
 	return 0;
 }
@@ -315,8 +323,11 @@ int plan__make(struct plan *plan, const struct host *host, const struct record_o
 		return -1;
 	ask_for_side_band(plan);
 	ask_for_ids(plan);
-	vec__each(event, &plan->events)
+	vec__each(event, &plan->events) {
 		complete(plan, event);
+		if (filter__plan(plan, event, err))
+			return -1;
+	}
 	return 0;
 }
 
@@ -325,6 +336,9 @@ void plan__free(struct plan *plan)
 	vec__each(event, &plan->events) {
 		event_spec__free(&event->spec);
 		vec__free(&event->cpus);
+		vec__free(&event->filter.beyond_pmu);
+		vec__free(&event->filter.asked);
+		text__free(&event->filter.for_tracepoint);
 	}
 	vec__free(&plan->events);
 }

@@ -2,6 +2,7 @@
 /* What will be opened, on which CPUs and for whom. Making a plan opens nothing. */
 #pragma once
 
+#include "util/record/conditions.h"
 #include "util/record/options.h"
 
 enum target {
@@ -10,10 +11,17 @@ enum target {
 	TARGET_CPUS,	/* whatever runs */
 };
 
+struct event_filter {
+	conditions_t beyond_pmu;    /* what -t, --ldlat, -U or -K want and the PMU cannot select */
+	conditions_t asked;	    /* by --filter */
+	struct text for_tracepoint; /* in place of `asked`; it ends in a NUL */
+};
+
 struct planned_event {
 	struct event_spec spec;		/* its attr is the one to open */
 	struct perf_event_attr in_file; /* describes the samples once they have passed the stages */
 	cpus_t cpus;			/* just -1 with --per-thread */
+	struct event_filter filter;
 };
 
 struct plan {

@@ -12,9 +12,9 @@
 
 #include "util/heap/tracer.h"
 #include "util/record/binaries.h"
-#include "util/record/conditions.h"
 #include "util/record/describe.h"
 #include "util/record/diagnose.h"
+#include "util/record/filter.h"
 #include "util/record/rings.h"
 #include "util/record/tally.h"
 #include "util/record/tasks.h"
@@ -48,7 +48,7 @@ static const struct planned_event *tracker_of(const struct recorder *recorder)
 	return &recorder->plan->events.at[recorder->plan->tracker];
 }
 
-static void add_stages(struct recorder *recorder)
+static int add_stages(struct recorder *recorder, struct error *err)
 {
 	const struct record_options *options = recorder->options;
 	const struct plan *plan = recorder->plan;
@@ -57,14 +57,8 @@ static void add_stages(struct recorder *recorder)
 		vec__push(&recorder->stages,
 			  timer__new_stage(&(struct timer_options){ options->memory.loads,
 								    options->memory.stores }));
-	vec__each(event, &plan->events) {
-		conditions_t conditions = { 0 };
-
-		conditions__add_planned(&conditions, event);
-		if (conditions.count)
-			vec__push(&recorder->stages,
-				  conditions__new_stage(conditions, event - plan->events.at));
-	}
+	if (filters__install(plan, &recorder->counters, &recorder->stages, err))
+		return -1;
 	if (!options->no_build_ids) {
 		recorder->binaries =
 			binaries__new(options->all_build_ids || plan__first_trace(plan));
@@ -72,6 +66,7 @@ static void add_stages(struct recorder *recorder)
 	}
 	tally__init(&recorder->tally);
 	vec__push(&recorder->stages, &recorder->tally.stage);
+	return 0;
 }
 
 static int print_plan(const struct plan *plan, int fd, struct error *err)
@@ -107,7 +102,6 @@ static int begin_file(struct recorder *recorder, struct error *err)
 	struct text preamble = { 0 };
 	int status;
 
-	add_stages(recorder);
 	describe_run(recorder->writer, recorder->plan);
 	rings__describe(&recorder->rings, &preamble);
 	if (recorder->heap)
@@ -153,7 +147,7 @@ static int start(struct recorder *recorder, struct error *err)
 	if (workload__prepare(&recorder->workload, options->command,
 			      path_is_stdout(options->output), err))
 		return -1;
-	if (open_events(recorder, err) || begin_file(recorder, err))
+	if (open_events(recorder, err) || add_stages(recorder, err) || begin_file(recorder, err))
 		return -1;
 	if (!follows_command)
 		counters__enable(&recorder->counters, tracker_of(recorder));

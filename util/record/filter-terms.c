@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/record/filter-terms.h"
+
+#define SNOOP_BITS 5
+
+#define SOURCE(member, field, offset, size, types, option) \
+	(&(const struct term_source){ member, SAMPLE_##field, offset, size, types, option })
+#define WORD(member, field, option) SOURCE(member, field, 0, 8, PERF_SAMPLE_##field, option)
+#define WEIGHT(types) SOURCE("weight", WEIGHT, 0, 8, types, "-W")
+#define DATA_SRC(part, count)                  \
+	WORD("data_src", DATA_SRC, "-d"),      \
+	{                                      \
+		PERF_MEM_##part##_SHIFT, count \
+	}
+
+static const struct term_constant operations[] = {
+	{ "na", PERF_MEM_OP_NA },	{ "load", PERF_MEM_OP_LOAD },
+	{ "store", PERF_MEM_OP_STORE }, { "pfetch", PERF_MEM_OP_PFETCH },
+	{ "exec", PERF_MEM_OP_EXEC },	{ 0 },
+};
+
+static const struct term_constant levels[] = {
+	{ "na", PERF_MEM_LVLNUM_NA },	  { "l1", PERF_MEM_LVLNUM_L1 },
+	{ "l2", PERF_MEM_LVLNUM_L2 },	  { "l3", PERF_MEM_LVLNUM_L3 },
+	{ "l4", PERF_MEM_LVLNUM_L4 },	  { "cxl", PERF_MEM_LVLNUM_CXL },
+	{ "io", PERF_MEM_LVLNUM_IO },	  { "any_cache", PERF_MEM_LVLNUM_ANY_CACHE },
+	{ "lfb", PERF_MEM_LVLNUM_LFB },	  { "ram", PERF_MEM_LVLNUM_RAM },
+	{ "pmem", PERF_MEM_LVLNUM_PMEM }, { 0 },
+};
+
+static const struct term_constant snoops[] = {
+	{ "na", PERF_MEM_SNOOP_NA },
+	{ "none", PERF_MEM_SNOOP_NONE },
+	{ "hit", PERF_MEM_SNOOP_HIT },
+	{ "miss", PERF_MEM_SNOOP_MISS },
+	{ "hitm", PERF_MEM_SNOOP_HITM },
+	{ "fwd", PERF_MEM_SNOOPX_FWD << SNOOP_BITS },
+	{ "peer", PERF_MEM_SNOOPX_PEER << SNOOP_BITS },
+	{ 0 },
+};
+
+static const struct term_constant remotes[] = { { "remote", PERF_MEM_REMOTE_REMOTE }, { 0 } };
+
+static const struct term_constant locks[] = {
+	{ "na", PERF_MEM_LOCK_NA },
+	{ "locked", PERF_MEM_LOCK_LOCKED },
+	{ 0 },
+};
+
+static const struct term_constant translations[] = {
+	{ "na", PERF_MEM_TLB_NA },
+	{ "l1_hit", PERF_MEM_TLB_L1 | PERF_MEM_TLB_HIT },
+	{ "l1_miss", PERF_MEM_TLB_L1 | PERF_MEM_TLB_MISS },
+	{ "l2_hit", PERF_MEM_TLB_L2 | PERF_MEM_TLB_HIT },
+	{ "l2_miss", PERF_MEM_TLB_L2 | PERF_MEM_TLB_MISS },
+	{ "any_hit", PERF_MEM_TLB_HIT },
+	{ "any_miss", PERF_MEM_TLB_MISS },
+	{ "walk", PERF_MEM_TLB_WK },
+	{ "fault", PERF_MEM_TLB_OS },
+	{ "os", PERF_MEM_TLB_OS },
+	{ 0 },
+};
+
+static const struct term_constant blocks[] = {
+	{ "na", PERF_MEM_BLK_NA },
+	{ "by_data", PERF_MEM_BLK_DATA },
+	{ "by_addr", PERF_MEM_BLK_ADDR },
+	{ 0 },
+};
+
+static const struct term_constant hops[] = {
+	{ "hops0", PERF_MEM_HOPS_0 },
+	{ "hops1", PERF_MEM_HOPS_1 },
+	{ "hops2", PERF_MEM_HOPS_2 },
+	{ "hops3", PERF_MEM_HOPS_3 },
+	{ 0 },
+};
+
+/* clang-format off */
+const struct filter_term filter_terms[NR_TERMS] = {
+	[TERM_IP] = { { "ip" }, .source = WORD("ip", IP, NULL) },
+	[TERM_ID] = { { "id" },
+		.source = SOURCE("id", ID, 0, 8, PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER, NULL) },
+	[TERM_PID] = { { "pid" }, .source = SOURCE("tid_entry", PID_TID, 0, 4, PERF_SAMPLE_TID, NULL) },
+	[TERM_TID] = { { "tid" }, .source = SOURCE("tid_entry", PID_TID, 4, 4, PERF_SAMPLE_TID, NULL) },
+	[TERM_CPU] = { { "cpu" }, .source = SOURCE("cpu_entry", CPU, 0, 4, PERF_SAMPLE_CPU, NULL) },
+	[TERM_TIME] = { { "time" }, .source = WORD("time", TIME, NULL) },
+	[TERM_ADDR] = { { "addr" }, .source = WORD("addr", ADDR, "-d") },
+	[TERM_PERIOD] = { { "period" }, .source = WORD("period", PERIOD, "-P") },
+	[TERM_TRANSACTION] = { { "txn" }, WORD("txn", TRANSACTION, "--transaction"), .needs_pmu = true },
+	[TERM_PHYS_ADDR] = { { "phys_addr" },
+		WORD("phys_addr", PHYS_ADDR, "--phys-data"), .needs_pmu = true },
+	[TERM_CODE_PAGE_SIZE] = { { "code_pgsz" },
+		.source = WORD("code_page_size", CODE_PAGE_SIZE, "--code-page-size") },
+	[TERM_DATA_PAGE_SIZE] = { { "data_pgsz" },
+		WORD("data_page_size", DATA_PAGE_SIZE, "--data-page-size"), .needs_pmu = true },
+
+	[TERM_WEIGHT] = { { "weight" }, WEIGHT(PERF_SAMPLE_WEIGHT_TYPE), .needs_pmu = true },
+	[TERM_WEIGHT1] = { { "weight1" }, WEIGHT(PERF_SAMPLE_WEIGHT_TYPE), { 0, 32 }, .needs_pmu = true },
+	[TERM_WEIGHT2] = { { "weight2", "ins_lat" },
+		WEIGHT(PERF_SAMPLE_WEIGHT_STRUCT), { 32, 16 }, .needs_pmu = true },
+	[TERM_WEIGHT3] = { { "weight3", "retire_lat", "p_stage_cyc" },
+		WEIGHT(PERF_SAMPLE_WEIGHT_STRUCT), { 48, 16 }, .needs_pmu = true },
+
+	[TERM_MEM_OP] = { { "mem_op" }, DATA_SRC(OP, 5), .constants = operations },
+	[TERM_MEM_LVL] = { { "mem_lvl", "mem_lvlnum" },
+		DATA_SRC(LVLNUM, 4), .constants = levels, .needs_pmu = true },
+	[TERM_MEM_SNOOP] = { { "mem_snoop" },
+		DATA_SRC(SNOOP, SNOOP_BITS), { PERF_MEM_SNOOPX_SHIFT, 2 }, snoops, .needs_pmu = true },
+	[TERM_MEM_REMOTE] = { { "mem_remote" },
+		DATA_SRC(REMOTE, 1), .constants = remotes, .needs_pmu = true },
+	[TERM_MEM_LOCK] = { { "mem_lock" }, DATA_SRC(LOCK, 2), .constants = locks },
+	[TERM_MEM_DTLB] = { { "mem_dtlb" }, DATA_SRC(TLB, 7), .constants = translations, .needs_pmu = true },
+	[TERM_MEM_BLK] = { { "mem_blk" }, DATA_SRC(BLK, 3), .constants = blocks, .needs_pmu = true },
+	[TERM_MEM_HOPS] = { { "mem_hops" }, DATA_SRC(HOPS, 3), .constants = hops, .needs_pmu = true },
+
+	/* The kernel gives both in one word. */
+	[TERM_UID] = { { "uid" }, .bits = { 0, 32 } },
+	[TERM_GID] = { { "gid" }, .bits = { 32, 32 } },
+};
+/* clang-format on */
