@@ -10,7 +10,7 @@ MEMPERF = "env MEMPERF_ARCH=aarch64 PERF_CPUID=0x00000000410fd4f0 memperf"
 FEED = "feed /dev/arm_spe_0"
 SMALL_AREA = "-m 64,4"
 
-# Who records, what, and the perf_event_paranoid that allows it. At 2 a user gets no context packets.
+# Who records, what, and at which perf_event_paranoid. At 2 a user gets no context packets.
 WAYS = {
     "root": ("", "", 2),
     "root-all-cpus": ("", "-a", 2),
