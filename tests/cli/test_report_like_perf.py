@@ -1,11 +1,15 @@
 """`report` and `mem report` print what perf 7.3 prints."""
 
 import random
+import re
 import shlex
+import subprocess
 
 import pytest
+from fixture.abi import Sample
 from fixture.places import CORPUS, needs_corpus
-from fixture.reports import Workload, comparable
+from fixture.recording import MEM_SAMPLE, Recording
+from fixture.reports import CONTEXT_USER, Workload, comparable
 
 RECORDINGS = {
     "plain": lambda workload: workload.samples(1),
@@ -115,6 +119,35 @@ def test_a_pipe_has_neither_children_nor_latency(memperf, perf, workload, tmp_pa
     RECORDINGS["switch"](workload).write(tmp_path / "perf.data", pipe=True)
     arguments = ["report", "-i", "perf.data", "-s", "comm", "--kallsyms", workload.kallsyms]
     assert comparable(memperf(*arguments)) == comparable(perf(*arguments))
+
+
+INLINING = """
+static volatile int sink;
+#define INLINE static inline __attribute__((always_inline)) void
+INLINE leaf(int x) { sink = x; }
+INLINE middle(int x) { leaf(x); sink = 2; }
+__attribute__((noinline)) void work(int x) { middle(x); }
+int main(int argc, char **argv) { middle(argc); work(argc); }
+"""
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["", "--no-inline", "-g none -s sym,dso", "--no-children -g address", "--no-children -s comm"],
+)
+def test_inlined_functions(memperf, perf, compile_program, tmp_path, options):
+    binary = compile_program(INLINING, "-O2", "-no-pie", "-Wl,-Ttext-segment=0x400000")
+    listing = subprocess.check_output(["nm", binary], text=True)
+    main, work = (int(start, 16) for start in re.findall(r"(\w+) T (?:main|work)\n", listing))
+    recording = Recording()
+    recording.event(sample_type=MEM_SAMPLE | Sample.CALLCHAIN)
+    recording.mmap(binary, 0x400000, 0x20000)
+    for period, chain in [(1, [work]), (20, [main]), (300, [work + 8, main + 8])]:
+        recording.sample(ip=chain[0], period=period, callchain=[CONTEXT_USER, *chain])
+    recording.write(tmp_path / "perf.data")
+    ours = memperf("report", *options.split())
+    assert ("middle" in ours) == (options != "--no-inline")
+    assert comparable(ours) == comparable(perf("report", *options.split()))
 
 
 def corpus_files():

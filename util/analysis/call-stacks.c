@@ -2,6 +2,7 @@
 #include "util/analysis/call-stacks.h"
 
 #include "util/analysis/expansion.h"
+#include "util/analysis/inlined.h"
 #include "util/analysis/value-classes.h"
 #include "util/data/call-chain.h"
 
@@ -16,6 +17,9 @@ struct known_frame {
 
 struct resolved_frame {
 	struct place place;
+	const struct source_line *line; /* these two only where functions are inlined */
+	const struct source_line *holder_line;
+	size_t ordinal;		   /* of the recorded frame, from 1 */
 	const struct frame *stack; /* from here on */
 };
 
@@ -23,6 +27,8 @@ struct stack_worker {
 	struct call_stacks *stacks;
 	struct table known;
 	struct arena frames;
+	struct inlined_cache inlined;
+	VEC(struct place) recorded;
 	VEC(struct resolved_frame) chain; /* of the sample at hand */
 	VEC(u64) counted;		  /* hashes of the rows that it has been added to */
 	struct value_classes classes[ROWS_MAX_FIELDS];
@@ -60,37 +66,57 @@ const struct measure measure_stack_depth = {
 	.keeps_maximum = true,
 };
 
+/* One frame, or one for each function that is inlined there. */
+static void add_frames(struct stack_worker *worker, struct place place, size_t ordinal)
+{
+	const struct call_stack_options *options = &worker->stacks->options;
+	const struct mapping *mapping = place.location.mapping;
+	struct inlined_calls calls = { 0 };
+
+	if (options->with_inlined && place.location.symbol)
+		calls = inlined_cache__find(&worker->inlined, mapping->dso, place.location.symbol,
+					    mapping__dso_address(mapping, place.address));
+	if (!calls.count)
+		vec__push(&worker->chain,
+			  (struct resolved_frame){ .place = place, .ordinal = ordinal });
+	for (size_t i = 0; i < calls.count; i++) {
+		const struct inlined_call *call =
+			&calls.at[options->caller_first ? calls.count - 1 - i : i];
+
+		place.location.symbol = call->symbol;
+		vec__push(&worker->chain, (struct resolved_frame){ place, &call->line,
+								   &calls.at[calls.count - 1].line,
+								   ordinal, NULL });
+	}
+}
+
 static void resolve_chain(struct stack_worker *worker, const struct batch *batch, size_t i)
 {
 	const struct call_stack_options *options = &worker->stacks->options;
 	const struct event *event = batch__event(batch, i, worker->expansion.events);
 	struct call_chain chain = call_chain__of(batch__part(batch, i, event, SAMPLE_CALLCHAIN));
 
-	worker->chain.count = 0;
+	worker->recorded.count = worker->chain.count = 0;
 	while (call_chain__next(&chain)) {
 		struct location location =
 			resolver__code(worker->expansion.resolver, batch__task(batch, i),
 				       batch->column[COL_STEP][i], chain.cpumode, chain.address);
 
 		if (location.symbol || !options->hide_unresolved)
-			vec__push(&worker->chain,
-				  (struct resolved_frame){ .place = { chain.address, location } });
+			vec__push(&worker->recorded, (struct place){ chain.address, location });
 	}
-	if (chain.corrupt)
-		worker->chain.count = 0;
 
-	for (size_t low = 0, high = worker->chain.count; options->caller_first && low + 1 < high;) {
-		struct resolved_frame swapped = worker->chain.at[low];
-
-		worker->chain.at[low++] = worker->chain.at[--high];
-		worker->chain.at[high] = swapped;
-	}
-	worker->chain.count = min_u64(worker->chain.count, options->max_depth);
+	for (size_t n = 0, count = chain.corrupt ? 0 : worker->recorded.count;
+	     n < min_u64(count, options->max_depth); n++)
+		add_frames(worker, worker->recorded.at[options->caller_first ? count - 1 - n : n],
+			   n + 1);
 }
 
-static const struct frame *push_frame(struct stack_worker *worker, const struct place *place,
+static const struct frame *push_frame(struct stack_worker *worker,
+				      const struct resolved_frame *resolved,
 				      const struct frame *next)
 {
+	const struct place *place = &resolved->place;
 	const struct symbol *symbol = place->location.symbol;
 	const struct mapping *mapping = place->location.mapping;
 	struct dso *dso = mapping ? mapping->dso : NULL;
@@ -107,6 +133,7 @@ static const struct frame *push_frame(struct stack_worker *worker, const struct 
 			.symbol = symbol,
 			.address = address,
 			.dso_address = place__dso_address(mapping, place->address),
+			.line = resolved->line,
 			.depth = 1 + (next ? next->depth : 0),
 		};
 		known->frame = frame;
@@ -121,8 +148,7 @@ static void add_callers(struct stack_worker *worker, const struct batch *batch, 
 
 	vec__each(frame, &worker->chain) {
 		const struct mapping *mapping = frame->place.location.mapping;
-		size_t at =
-			expansion__add(&worker->expansion, batch, i, 1 + frame - worker->chain.at);
+		size_t at = expansion__add(&worker->expansion, batch, i, frame->ordinal);
 
 		/* perf marks every mapped caller as user code, and any other like the one before.
 		 */
@@ -131,6 +157,7 @@ static void add_callers(struct stack_worker *worker, const struct batch *batch, 
 		expansion__set_place(&worker->expansion, at, CODE_PLACE, &frame->place);
 		made->column[COL_CPUMODE][at] = cpumode;
 		made->column[COL_STACK][at] = (u64)frame->stack;
+		made->column[COL_CALLER_LINE][at] = (u64)frame->holder_line;
 	}
 }
 
@@ -186,6 +213,7 @@ static struct stack_worker *stack_worker__new(struct call_stacks *stacks, unsign
 
 	worker->stacks = stacks;
 	worker->known = TABLE_OF(struct known_frame, 3);
+	worker->inlined = inlined_cache__new();
 	expansion__init(&worker->expansion, stacks->session, index,
 			stacks->options.adds_callers ? &sieve : &stacks->next);
 	return worker;
@@ -204,7 +232,7 @@ static void expand(void *context, unsigned int index, const struct batch *batch)
 
 		resolve_chain(worker, batch, i);
 		for (size_t left = worker->chain.count; stacks->options.keeps_stacks && left--;) {
-			stack = push_frame(worker, &worker->chain.at[left].place, stack);
+			stack = push_frame(worker, &worker->chain.at[left], stack);
 			worker->chain.at[left].stack = stack;
 		}
 		worker->expansion.batch.column[COL_STACK][at] = (u64)stack;
@@ -237,6 +265,8 @@ void call_stacks__free(struct call_stacks *stacks)
 			value_classes__free(&worker->classes[field]);
 		table__free(&worker->known);
 		arena__free(&worker->frames);
+		inlined_cache__free(&worker->inlined);
+		vec__free(&worker->recorded);
 		vec__free(&worker->chain);
 		vec__free(&worker->counted);
 		free(worker);

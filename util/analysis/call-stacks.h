@@ -11,7 +11,9 @@ struct frame {
 	const struct symbol *symbol; /* or NULL */
 	u64 address;		     /* 0 where the symbol stands for all of its addresses */
 	u64 dso_address;
-	u64 depth; /* the length of the list from here */
+	const struct source_line
+		*line; /* where the address has several, as functions are inlined */
+	u64 depth;     /* the length of the list from here */
 };
 
 struct call_stack_options {
@@ -20,6 +22,7 @@ struct call_stack_options {
 			    */
 	bool caller_first; /* stacks run from the outermost frame inward */
 	bool by_address;
+	bool with_inlined;
 	bool hide_unresolved;
 	u64 max_depth;
 };

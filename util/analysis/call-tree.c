@@ -6,11 +6,21 @@ static u64 frame__place(const struct frame *frame)
 	return frame->address ?: frame->symbol ? frame->symbol->start : 0;
 }
 
+/* An inlined function is one, whatever holds it. */
+static bool is_known_by_name(const struct frame *frame)
+{
+	return frame->symbol && frame->symbol->is_inlined && !frame->address;
+}
+
 /* The end of a stack is first. Within a binary higher addresses lead, as in perf. */
 static int compare_frames(const struct frame *a, const struct frame *b)
 {
 	if (!a || !b)
 		return !!a - !!b;
+	if (is_known_by_name(a) && is_known_by_name(b))
+		return strcmp(b->symbol->raw_name, a->symbol->raw_name);
+	if (is_known_by_name(a) || is_known_by_name(b))
+		return is_known_by_name(a) ? -1 : 1;
 	if (a->dso != b->dso && (!a->dso || !b->dso))
 		return a->dso ? -1 : 1;
 	if (a->dso != b->dso && strcmp(a->dso->path, b->dso->path) != 0)

@@ -14,7 +14,7 @@ void expansion__init(struct expansion *expansion, struct session *session, unsig
 	expansion->worker = worker;
 	expansion->resolver = session__resolver(session, worker);
 	expansion->events = session__recording(session)->events;
-	expansion->batch.filled = next->needs | BIT(COL_IS_CALLER);
+	expansion->batch.filled = next->needs | BIT(COL_IS_CALLER) | BIT(COL_CALLER_LINE);
 }
 
 size_t expansion__add(struct expansion *expansion, const struct batch *from, size_t i,
@@ -30,6 +30,7 @@ size_t expansion__add(struct expansion *expansion, const struct batch *from, siz
 	/* Still within the record, so each made sample has a place of its own in the order. */
 	batch->column[COL_POSITION][batch->count] = from->column[COL_POSITION][i] + ordinal;
 	batch->column[COL_IS_CALLER][batch->count] = ordinal > 0;
+	batch->column[COL_CALLER_LINE][batch->count] = 0;
 	return batch->count++;
 }
 

@@ -15,6 +15,7 @@
 
 const struct report_options default_report_options = {
 	.children = true,
+	.inlined = true,
 	.skip_empty = true,
 	.max_stack = 127,
 	.graph.min_percent = 0.5,
@@ -114,6 +115,7 @@ static int choose_mode(struct planner *planner, const struct session_options *se
 					? options->children
 					: options->graph.caller_first == CHOICE_YES,
 		.by_address = options->graph.by_address,
+		.with_inlined = options->inlined,
 		.hide_unresolved = planner->filter->hide_unresolved,
 		.max_depth = options->max_stack,
 	};

@@ -41,6 +41,7 @@ struct report_options {
 	enum choice branch_mode;
 	enum choice group;
 	bool children;
+	bool inlined;
 	bool hierarchy;
 	bool skip_empty;
 	bool show_samples;

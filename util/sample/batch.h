@@ -56,6 +56,7 @@ enum column {
 	/* A report fills these when it turns a sample into one for each caller or branch. */
 	COL_STACK,
 	COL_IS_CALLER,
+	COL_CALLER_LINE, /* where it has inlined code, the caller's own `struct source_line *`  */
 	COL_BRANCH_FLAGS,
 	NR_COLUMNS
 };

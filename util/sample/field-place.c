@@ -135,6 +135,11 @@ bool function_value__is_named(const struct field_value *value)
 	return function_symbol(value);
 }
 
+bool function_value__may_cut(const struct field_value *value)
+{
+	return function_symbol(value) && !function_symbol(value)->is_inlined;
+}
+
 void function_value__print(UNUSED const struct field_use *use, const struct field_value *value,
 			   struct text *out)
 {
@@ -143,6 +148,18 @@ void function_value__print(UNUSED const struct field_use *use, const struct fiel
 		text__string(out, function_name(value));
 	else
 		place__print_hex(value->part[FUNCTION_DSO_OR_ADDRESS], 16, out);
+	if (function_symbol(value) && function_symbol(value)->is_inlined)
+		text__string(out, INLINED_MARK);
+}
+
+/* An inlined function has the extent of its holder. */
+static int compare_symbols(const struct symbol *a, const struct symbol *b)
+{
+	if (a->start != b->start || a->size != b->size)
+		return compare_u64(a->start, b->start) ?: compare_u64(a->size, b->size);
+	if (!a->is_inlined || !b->is_inlined)
+		return a->is_inlined - b->is_inlined;
+	return strcmp(a->raw_name, b->raw_name);
 }
 
 int function_value__compare(const struct field_use *use, const struct field_value *a,
@@ -155,9 +172,7 @@ int function_value__compare(const struct field_use *use, const struct field_valu
 		return compare_u64(a_place ^ BIT(63), b_place ^ BIT(63));
 	if (!first || !second)
 		return first ? -1 : 1;
-	return compare_dsos(use, a_place, b_place)	  ?:
-	       compare_u64(first->start, second->start) ?:
-						  compare_u64(first->size, second->size);
+	return compare_dsos(use, a_place, b_place) ?: compare_symbols(first, second);
 }
 
 int function_value__order(UNUSED const struct field_use *use, const struct field_value *a,

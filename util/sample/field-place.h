@@ -66,6 +66,7 @@ field_compare_fn function_value__compare;
 field_compare_fn function_value__order;
 int function_value__width(const struct field_use *use, const struct field_value *value);
 bool function_value__is_named(const struct field_value *value);
+bool function_value__may_cut(const struct field_value *value);
 
 /* Values that are one address, labelled with what is there. */
 enum {

@@ -107,7 +107,7 @@ static void print_flag(const struct field_use *use, const struct field_value *va
 		.name = (key), .header = (title), .flags = FIELD_OF_BRANCH | FIELD_RAGGED,      \
 		.needs = (columns), .bits = { 64, 64, CPUMODE_BITS, 64 }, .nr_labels = 2,       \
 		.extract = extract_end, .print = print_end, .compare = function_value__compare, \
-		.width_of = function_value__width, .may_cut = function_value__is_named,         \
+		.width_of = function_value__width, .may_cut = function_value__may_cut,          \
 	}
 
 #define FLAG_FIELD(key, title)                                                                 \

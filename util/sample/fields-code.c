@@ -185,7 +185,7 @@ static const struct field fields[] = {
 		.print = function_value__print,
 		.compare = function_value__compare,
 		.width_of = function_value__width,
-		.may_cut = function_value__is_named,
+		.may_cut = function_value__may_cut,
 		.verbose_form = &verbose_symbol,
 	},
 	{

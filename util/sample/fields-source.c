@@ -9,7 +9,7 @@
 #include "util/sample/field-place.h"
 
 struct known_text {
-	u64 key[2]; /* a dso and an address in it */
+	u64 key[2]; /* a dso and an address in it, or 0 and a caller's line */
 	const char *text;
 };
 
@@ -43,6 +43,11 @@ static void close_texts(void *state)
 	free(texts);
 }
 
+static void print_line(const struct source_line *line, struct text *out)
+{
+	text__printf(out, "%s:%u", basename(line->file), line->line);
+}
+
 static void describe_line(struct dso *dso, u64 address, struct text *out)
 {
 	const struct symbol *symbol = dso ? dso__find_symbol(dso, address) : NULL;
@@ -51,7 +56,7 @@ static void describe_line(struct dso *dso, u64 address, struct text *out)
 	if (!dso)
 		text__string(out, "??:0");
 	else if (dso__find_source_line(dso, address, &line))
-		text__printf(out, "%s:%u", basename(line.file), line.line);
+		print_line(&line, out);
 	else if (symbol)
 		text__printf(out, "%s+%lu", symbol__name(dso, symbol), address - symbol->start);
 	else
@@ -71,7 +76,10 @@ static const char *make_text(struct source_texts *texts, describe_fn *describe, 
 	struct text text = { 0 };
 	const char *interned;
 
-	describe((struct dso *)key[0], key[1], &text);
+	if (!key[0] && key[1])
+		print_line((const struct source_line *)key[1], &text);
+	else
+		describe((struct dso *)key[0], key[1], &text);
 	pthread_mutex_lock(&texts->lock);
 	interned = names__intern(&texts->names, text__cstring(&text), text.length);
 	pthread_mutex_unlock(&texts->lock);
@@ -82,12 +90,16 @@ static const char *make_text(struct source_texts *texts, describe_fn *describe, 
 static void extract_texts(struct source_texts *texts, unsigned int worker, describe_fn *describe,
 			  const struct batch *batch, u64 *part)
 {
+	bool has_caller_lines = describe == describe_line && batch->filled & BIT(COL_CALLER_LINE);
+
 	for (size_t i = 0; i < batch->count; i++) {
 		const struct mapping *mapping = batch__mapping(batch, COL_CODE_MAP, i);
 		u64 key[2] = { 0 }, hash;
 		struct known_text *known;
 
-		if (mapping) {
+		if (has_caller_lines && batch->column[COL_CALLER_LINE][i]) {
+			key[1] = batch->column[COL_CALLER_LINE][i];
+		} else if (mapping) {
 			key[0] = (u64)mapping->dso;
 			key[1] = mapping__dso_address(mapping, batch->column[COL_IP][i]);
 		}
@@ -113,21 +125,9 @@ static void extract_file(const struct field_use *use, unsigned int worker,
 	extract_texts(use->state, worker, describe_file, batch, values->part[0]);
 }
 
-static void print_text(UNUSED const struct field_use *use, const struct field_value *value,
-		       struct text *out)
-{
-	text__string(out, (const char *)value->part[0]);
-}
-
-static int compare_texts(UNUSED const struct field_use *use, const struct field_value *a,
-			 const struct field_value *b)
-{
-	return strcmp((const char *)a->part[0], (const char *)b->part[0]);
-}
-
-#define TEXT_MEMBERS                                                                  \
-	.needs = BIT(COL_IP) | BIT(COL_CODE_MAP), .bits = { 64 }, .open = open_texts, \
-	.close = close_texts, .print = print_text, .compare = compare_texts,          \
+#define TEXT_MEMBERS                                                                           \
+	.needs = BIT(COL_IP) | BIT(COL_CODE_MAP), .bits = { 64 }, .open = open_texts,          \
+	.close = close_texts, .print = field__print_string, .compare = field__compare_strings, \
 	.flags = FIELD_RAGGED, .may_cut = field__always
 
 static const struct field fields[] = {

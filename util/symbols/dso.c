@@ -73,6 +73,8 @@ const struct symbol *dso__find_symbol(struct dso *dso, u64 address)
 
 const char *symbol__name(struct dso *dso, const struct symbol *symbol)
 {
+	if (symbol->is_inlined)
+		return symbol->raw_name;
 	return symtab__name(&binary__of(dso)->symtab, symbol);
 }
 

@@ -46,6 +46,7 @@ struct symbol {
 	u64 size;
 	const char *raw_name; /* see symbol__name() */
 	bool is_variable;
+	bool is_inlined; /* in no table: made for a call chain, with the extent of its holder */
 };
 
 /* What an MMAP, MMAP2 or KSYMBOL record says. */
@@ -93,6 +94,9 @@ struct source_line {
 
 bool dso__find_source_line(struct dso *dso, u64 address, struct source_line *line);
 
+#define MAX_INLINE_DEPTH 64
+#define INLINED_MARK " (inlined)"
+
 struct inline_frame {
 	const char *name; /* demangled like a symbol's; lasts as long as the table */
 	struct source_line line;
@@ -103,6 +107,13 @@ struct inline_frame {
  * each with the line that it has reached. Returns how many: 0 if nothing is inlined there.
  */
 size_t dso__find_inlines(struct dso *dso, u64 address, struct inline_frame *frames, size_t most);
+
+/* A function may be inlined in itself, and perf does not mark such a frame as inlined. */
+static inline bool inline_frame__is_of(const struct inline_frame *frame, struct dso *dso,
+				       const struct symbol *symbol)
+{
+	return !strcmp(frame->name, symbol__name(dso, symbol));
+}
 
 /* What objdump calls a dso address; the address itself if the binary cannot be read. */
 u64 dso__virtual_address(struct dso *dso, u64 address);

@@ -20,13 +20,13 @@ struct report_command {
 /* For a struct report_command. A command puts its own table first, for the letters that differ. */
 extern const struct option_spec report_option_specs[];
 /* perf's options that neither command has. */
-#define REPORT_LACKING                                                                             \
-	"--tui --gtk --stats --tasks --mmaps --threads --pretty --parent --exclude-other "         \
-	"-m --modules -M --disassembler-style --addr2line --addr2line-style --asm-raw --source "   \
-	"--no-source --objdump --prefix --prefix-strip --percent-type --branch-history "           \
-	"--demangle-kernel --disable-order --full-source-path --group-sort-idx --ignore-callees "  \
-	"--ignore-vmlinux --inline --latency --parallelism --raw-trace --samples --socket-filter " \
-	"--show-on-off-events --switch-on --switch-off --show-ref-call-graph --stitch-lbr "        \
+#define REPORT_LACKING                                                                            \
+	"--tui --gtk --stats --tasks --mmaps --threads --pretty --parent --exclude-other "        \
+	"-m --modules -M --disassembler-style --addr2line --addr2line-style --asm-raw --source "  \
+	"--no-source --objdump --prefix --prefix-strip --percent-type --branch-history "          \
+	"--demangle-kernel --disable-order --full-source-path --group-sort-idx --ignore-callees " \
+	"--ignore-vmlinux --latency --parallelism --raw-trace --samples --socket-filter "         \
+	"--show-on-off-events --switch-on --switch-off --show-ref-call-graph --stitch-lbr "       \
 	"--symbol-filter --total-cycles --unwind-style"
 
 option_parse_fn option__separator; /* const char * */

@@ -26,24 +26,30 @@ static const struct call_node *node_of(const struct keyed *item)
 	return (const struct call_node *)item->value;
 }
 
+static void print_line(const struct frame *frame, struct text *out)
+{
+	struct source_line line = frame->line ? *frame->line : (struct source_line){ 0 };
+
+	text__char(out, ' ');
+	if (line.file || dso__find_source_line(frame->dso, frame->dso_address, &line)) {
+		text__name(out, basename(line.file), 0);
+		text__printf(out, ":%u", line.line);
+	} else {
+		text__printf(out, "+%lu", frame->dso_address - frame->symbol->start);
+	}
+}
+
 static void print_frame(const struct graph *graph, const struct frame *frame)
 {
-	struct source_line line;
-
 	if (!frame->symbol) {
 		text__printf(graph->out, "%#lx", frame->address);
 		return;
 	}
 	text__name(graph->out, symbol__name(frame->dso, frame->symbol), 0);
-	if (!graph->options->by_address)
-		return;
-	text__char(graph->out, ' ');
-	if (dso__find_source_line(frame->dso, frame->dso_address, &line)) {
-		text__name(graph->out, basename(line.file), 0);
-		text__printf(graph->out, ":%u", line.line);
-	} else {
-		text__printf(graph->out, "+%lu", frame->dso_address - frame->symbol->start);
-	}
+	if (graph->options->by_address)
+		print_line(frame, graph->out);
+	if (frame->symbol->is_inlined)
+		text__string(graph->out, INLINED_MARK);
 }
 
 static void print_cost(const struct graph *graph, struct call_cost cost, u64 whole)

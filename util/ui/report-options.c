@@ -167,6 +167,8 @@ const struct option_spec report_option_specs[] = {
 	  "Begin call graphs at the outermost caller" },
 	{ 0, "children", NULL, option__flag, AT(report.children),
 	  "Count callees toward their callers (default)" },
+	{ 0, "inline", NULL, option__flag, AT(report.inlined),
+	  "Add inlined functions to call chains (default)" },
 	{ 0, "max-stack", "N", option__number, AT(report.max_stack),
 	  "Use N frames of each call chain (127)" },
 	{ 0, "time-quantum", "TIME", parse_time_quantum, AT(report.field.time_quantum),

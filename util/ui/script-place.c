@@ -4,7 +4,6 @@
 #include "util/ui/script-line.h"
 
 #define NO_SYMBOL "[unknown]"
-#define MAX_INLINE_DEPTH 64
 #define PLACE_FIELDS (F_SYM | F_SYMOFF | F_DSO | F_DSOFF | F_SRCLINE)
 
 static void print_offset(struct text *out, u64 offset)
@@ -139,6 +138,7 @@ static void print_place(const struct line *line, struct location location, u64 a
 static void print_inlined(const struct line *line, struct location location, u64 address,
 			  const struct inline_frame *frame)
 {
+	bool is_holder = inline_frame__is_of(frame, location.mapping->dso, location.symbol);
 	fields_t fields = line->format->fields;
 	struct text *out = line->out;
 
@@ -149,9 +149,11 @@ static void print_inlined(const struct line *line, struct location location, u64
 		if (fields & F_SYMOFF)
 			print_symbol_offset(out, location, address);
 	}
+	if (is_holder)
+		line__binary(line, location, address);
 	if (fields & F_SRCLINE)
 		print_source_line(line, &frame->line);
-	text__string(out, " (inlined)\n\t");
+	text__string(out, is_holder ? "\n\t" : INLINED_MARK "\n\t");
 }
 
 static bool shows_inlined(const struct line *line, struct location location)
