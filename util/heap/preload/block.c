@@ -16,7 +16,7 @@
 
 #define LARGEST_BLOCK MIB
 
-__thread struct thread_state self;
+__thread struct thread_state self INITIAL_EXEC;
 atomic_bool is_tracing;
 atomic_uint *process_id;
 
@@ -50,7 +50,7 @@ static void on_thread_exit(void *value)
 		pthread_setspecific(exit_key, &exit_key);
 		return;
 	}
-	TRACED is_traced = trace__enter();
+	UNUSED TRACED is_traced = trace__enter();
 
 	self.is_exiting = true;
 	block__close();

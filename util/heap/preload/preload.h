@@ -9,6 +9,8 @@
 #include "util/heap/log.h"
 
 #define EXPORTED __attribute__((visibility("default")))
+/* The other models call into the loader, which may allocate. A definition must repeat it. */
+#define INITIAL_EXEC __attribute__((tls_model("initial-exec")))
 
 struct thread_state {
 	bool is_inside; /* an allocator or the tracer, whose own calls are not the program's */
@@ -26,7 +28,7 @@ struct thread_state {
 	uintptr_t stack_high;
 };
 
-extern __thread struct thread_state self __attribute__((tls_model("initial-exec")));
+extern __thread struct thread_state self INITIAL_EXEC;
 
 /* Where the program called from: the return address, and its stack pointer. */
 struct call {
