@@ -50,6 +50,7 @@ struct writer {
 	size_t nr_blocks;
 	u64 nr_accesses;
 	u64 cost;
+	u64 latency_cost;
 	u64 first_time;
 	u64 last_time;
 	struct shelf shelves[ACCESS_LOG_PARTITIONS];
@@ -296,7 +297,8 @@ static void access_log__consume(void *context, unsigned int worker, const struct
 			access_log__append(log, writer, writer__context(writer, batch, i), address);
 		access__fill(access, kind, log->line_size, batch, i);
 		writer->nr_accesses++;
-		writer->cost += (u64)access->cost;
+		writer->cost += access__cost(access, false);
+		writer->latency_cost += access__cost(access, true);
 		writer->first_time = min_u64(writer->first_time, time ?: UINT64_MAX);
 		writer->last_time = max_u64(writer->last_time, time);
 	}
@@ -318,6 +320,7 @@ struct consumer access_log__consumer(struct access_log *log)
 struct access_summary access_log__summary(const struct access_log *log)
 {
 	struct access_summary summary = { .first_time = UINT64_MAX };
+	u64 latency_cost = 0;
 
 	for (const struct writer *w = log->writers; w < log->writers + log->nr_writers; w++) {
 		for (u32 i = 0; i < w->kinds.count; i++) {
@@ -327,10 +330,13 @@ struct access_summary access_log__summary(const struct access_log *log)
 		}
 		summary.nr_accesses += w->nr_accesses;
 		summary.cost += w->cost;
+		latency_cost += w->latency_cost;
 		summary.first_time = min_u64(summary.first_time, w->first_time);
 		summary.last_time = max_u64(summary.last_time, w->last_time);
 	}
 	summary.first_time = min_u64(summary.first_time, summary.last_time);
+	summary.has_latencies = latency_cost;
+	summary.cost = latency_cost ?: summary.cost;
 	return summary;
 }
 

@@ -63,10 +63,17 @@ static inline size_t line_id__partition(struct line_id id)
 struct access_summary {
 	struct c2c_totals totals; /* of every sample, with or without an address */
 	u64 nr_accesses;	  /* in the log */
-	u64 cost;		  /* of those */
-	u64 first_time;		  /* both 0 without time */
+	u64 cost;		  /* of those; if any has a latency, of those that have */
+	bool has_latencies;
+	u64 first_time; /* both 0 without time */
 	u64 last_time;
 };
+
+/* Where latencies were measured, an access without one costs nothing. */
+static inline u64 access__cost(const struct access *access, bool has_latencies)
+{
+	return access->latency || !has_latencies ? (u64)access->cost : 0;
+}
 
 struct access_log;
 

@@ -70,7 +70,7 @@ static struct table analysis__count_lines(const struct analysis *analysis, size_
 		line->has_other_threads |= line->nr_samples++ && line->thread != thread;
 		line->may_be_written |= access->writes | access->hitm | access->peer;
 		line->thread = thread;
-		line->cost += (u64)access->cost;
+		line->cost += access__cost(access, analysis->sharing->has_latencies);
 	}
 	return lines;
 }
@@ -291,6 +291,7 @@ int sharing__analyze(struct sharing *sharing, struct access_log *log, size_t mos
 		.close_time = close_time(recording, &summary),
 		.nr_accesses = summary.nr_accesses,
 		.total_cost = summary.cost,
+		.has_latencies = summary.has_latencies,
 		.timed = summary.last_time,
 	};
 	analysis->sharing = sharing;

@@ -107,6 +107,7 @@ struct sharing {
 	u64 nr_accesses;
 	u64 total_cost; /* of all samples that have an address */
 	bool timed;
+	bool has_latencies;
 };
 
 /* Names the parts of the `most_described` costliest lines. Free the result also after a failure. */
