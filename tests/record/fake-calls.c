@@ -131,8 +131,10 @@ int __wrap_ioctl(int fd, unsigned long request, ...)
 		return redirect(event, event_of(argument));
 	if (request == PERF_EVENT_IOC_ID)
 		*(u64 *)argument = event->id;
-	else if (request == PERF_EVENT_IOC_ENABLE || request == PERF_EVENT_IOC_DISABLE)
-		event->enabled = request == PERF_EVENT_IOC_ENABLE;
+	else if (request == PERF_EVENT_IOC_ENABLE)
+		event->enabled = !event->stalled;
+	else if (request == PERF_EVENT_IOC_DISABLE)
+		event->enabled = event->stalled = false;
 	else
 		return fail(ENOTTY);
 	return 0;

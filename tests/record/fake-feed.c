@@ -124,6 +124,7 @@ static bool emit_trace(struct fake_event *event, u64 flags, const char *path)
 	if (size == room) {
 		flags |= PERF_AUX_FLAG_TRUNCATED;
 		event->enabled = false;
+		event->stalled = event->pid < 0;
 	}
 	copy_to_ring(event->output->aux, page->aux_size, page->aux_head, trace + feed.traced, size);
 	emit_side_band(event, PERF_RECORD_AUX, (u64[]){ page->aux_head, size, flags }, 3);

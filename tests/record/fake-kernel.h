@@ -27,6 +27,8 @@ struct fake_event {
 	u64 id;
 	u64 lost;
 	bool enabled;
+	bool stalled; /* as in Linux 6.12, a truncated CPU-wide trace ignores enabling until
+			 disabled */
 	struct fake_event *leader;
 	struct fake_event *output; /* owns the ring */
 	struct perf_event_mmap_page *page;

@@ -102,10 +102,11 @@ def test_where_bpf_is_refused(ibs, guest, memperf, who):
 
 @pytest.mark.parametrize("who", ["", f"without-call bpf {errno.EPERM}"], ids=list(WAYS))
 @pytest.mark.parametrize("term", ["pid", "tid"])
-def test_one_task_of_all(guest, perf, who, term):
-    record = f'{who} memperf record -N -a -e page-faults -c 1 --filter "{term} == $$" -- /bin/true'
-    shell = guest(f"sh -c 'echo $$; exec {record}'").stdout
-    assert set(perf("script", "-F", term).split()) == {shell.strip()}
+def test_one_task_of_all(ibs, guest, memperf, who, term):
+    other = f"sh -c '{FEED} 3; until [ -s wanted ]; do sleep 0.1; done'"
+    record = f'{who} {MEMPERF} mem record -N -a --filter "{term} == $!" -- {other} >/dev/null'
+    wanted = guest(f"{FEED} 5 >wanted & echo $!; {record}").stdout.split()
+    assert memperf("script", "-F", term).split() == wanted * 5
 
 
 @pytest.mark.parametrize("expression, count", [("uid == 1000", 5), ("uid == 0, gid == 0", 3)])

@@ -98,8 +98,17 @@ def test_truncation_at_the_very_end(guest, comes_back):
     comes_back(fed(record(guest, "10 flood", SMALL_AREA)))
 
 
-def test_the_smallest_rings(guest, comes_back):
-    comes_back(fed(record(guest, "10 flood 500", "-m 1,2")))
+@pytest.mark.parametrize("way", ["root", "root-all-cpus"])
+def test_the_smallest_rings(guest, comes_back, way):
+    comes_back(fed(record(guest, "10 flood 500", "-m 1,2", way)))
+
+
+def test_a_truncation_whose_own_record_is_lost(guest, memperf):
+    """While the recorder is stopped, other programs' mappings fill the ring."""
+    job = f"kill -STOP $PPID; for i in $(seq 30); do /bin/true; done; exec {FEED} flood 10"
+    output = guest(f"{MEMPERF} mem record -a -m 1,4 -- taskset 1 sh -c '{job}'")
+    assert "records were lost" in output.stderr and "truncated" not in output.stderr
+    assert [row[:3] for row in read(memperf)] == [row[:3] for row in fed(output)]
 
 
 @pytest.mark.parametrize("way", ["root", "user"])
@@ -119,7 +128,7 @@ def test_type_and_latency_reach_the_driver(guest, comes_back):
     comes_back(fed(output, lambda weight, is_store: weight >= 100 and not is_store))
 
 
-@pytest.mark.parametrize("options", ["-z", "-D 200", "-C 0-1"])
+@pytest.mark.parametrize("options", ["-z", "-D 200", "-D 200 -a", "-C 0-1"])
 def test_other_options(guest, comes_back, options):
     comes_back(fed(record(guest, "300 cpu1 300", f"{SMALL_AREA} {options}")))
 

@@ -3,15 +3,13 @@
 
 #define SNOOP_BITS 5
 
-#define SOURCE(member, field, offset, size, types, option) \
-	(&(const struct term_source){ member, SAMPLE_##field, offset, size, types, option })
+#define SOURCE(member, field, offset, size, types, option)                                   \
+	.source = (&(const struct term_source){ member, SAMPLE_##field, offset, size, types, \
+						option })
 #define WORD(member, field, option) SOURCE(member, field, 0, 8, PERF_SAMPLE_##field, option)
-#define WEIGHT(types) SOURCE("weight", WEIGHT, 0, 8, types, "-W")
-#define DATA_SRC(part, count)                  \
-	WORD("data_src", DATA_SRC, "-d"),      \
-	{                                      \
-		PERF_MEM_##part##_SHIFT, count \
-	}
+#define WEIGHT(types) SOURCE("weight", WEIGHT, 0, 8, PERF_SAMPLE_WEIGHT_##types, "-W")
+#define DATA_SRC(part, count) \
+	WORD("data_src", DATA_SRC, "-d"), .bits = { PERF_MEM_##part##_SHIFT, count }
 
 static const struct term_constant operations[] = {
 	{ "na", PERF_MEM_OP_NA },	{ "load", PERF_MEM_OP_LOAD },
@@ -78,41 +76,39 @@ static const struct term_constant hops[] = {
 
 /* clang-format off */
 const struct filter_term filter_terms[NR_TERMS] = {
-	[TERM_IP] = { { "ip" }, .source = WORD("ip", IP, NULL) },
-	[TERM_ID] = { { "id" },
-		.source = SOURCE("id", ID, 0, 8, PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER, NULL) },
-	[TERM_PID] = { { "pid" }, .source = SOURCE("tid_entry", PID_TID, 0, 4, PERF_SAMPLE_TID, NULL) },
-	[TERM_TID] = { { "tid" }, .source = SOURCE("tid_entry", PID_TID, 4, 4, PERF_SAMPLE_TID, NULL) },
-	[TERM_CPU] = { { "cpu" }, .source = SOURCE("cpu_entry", CPU, 0, 4, PERF_SAMPLE_CPU, NULL) },
-	[TERM_TIME] = { { "time" }, .source = WORD("time", TIME, NULL) },
-	[TERM_ADDR] = { { "addr" }, .source = WORD("addr", ADDR, "-d") },
-	[TERM_PERIOD] = { { "period" }, .source = WORD("period", PERIOD, "-P") },
-	[TERM_TRANSACTION] = { { "txn" }, WORD("txn", TRANSACTION, "--transaction"), .needs_pmu = true },
+	[TERM_IP] = { { "ip" }, WORD("ip", IP, NULL) },
+	[TERM_ID] = { { "id" }, SOURCE("id", ID, 0, 8, PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER, NULL) },
+	[TERM_PID] = { { "pid" }, SOURCE("tid_entry", PID_TID, 0, 4, PERF_SAMPLE_TID, NULL) },
+	[TERM_TID] = { { "tid" }, SOURCE("tid_entry", PID_TID, 4, 4, PERF_SAMPLE_TID, NULL) },
+	[TERM_CPU] = { { "cpu" }, SOURCE("cpu_entry", CPU, 0, 4, PERF_SAMPLE_CPU, NULL) },
+	[TERM_TIME] = { { "time" }, WORD("time", TIME, NULL) },
+	[TERM_ADDR] = { { "addr" }, WORD("addr", ADDR, "-d") },
+	[TERM_PERIOD] = { { "period" }, WORD("period", PERIOD, "-P") },
+	[TERM_TRANSACTION] = { { "txn" },
+		WORD("txn", TRANSACTION, "--transaction"), .needs_pmu = true },
 	[TERM_PHYS_ADDR] = { { "phys_addr" },
 		WORD("phys_addr", PHYS_ADDR, "--phys-data"), .needs_pmu = true },
 	[TERM_CODE_PAGE_SIZE] = { { "code_pgsz" },
-		.source = WORD("code_page_size", CODE_PAGE_SIZE, "--code-page-size") },
+		WORD("code_page_size", CODE_PAGE_SIZE, "--code-page-size") },
 	[TERM_DATA_PAGE_SIZE] = { { "data_pgsz" },
 		WORD("data_page_size", DATA_PAGE_SIZE, "--data-page-size"), .needs_pmu = true },
 
-	[TERM_WEIGHT] = { { "weight" }, WEIGHT(PERF_SAMPLE_WEIGHT_TYPE), .needs_pmu = true },
-	[TERM_WEIGHT1] = { { "weight1" }, WEIGHT(PERF_SAMPLE_WEIGHT_TYPE), { 0, 32 }, .needs_pmu = true },
+	[TERM_WEIGHT] = { { "weight" }, WEIGHT(TYPE), .needs_pmu = true },
+	[TERM_WEIGHT1] = { { "weight1" }, WEIGHT(TYPE), .bits = { 0, 32 }, .needs_pmu = true },
 	[TERM_WEIGHT2] = { { "weight2", "ins_lat" },
-		WEIGHT(PERF_SAMPLE_WEIGHT_STRUCT), { 32, 16 }, .needs_pmu = true },
+		WEIGHT(STRUCT), .bits = { 32, 16 }, .needs_pmu = true },
 	[TERM_WEIGHT3] = { { "weight3", "retire_lat", "p_stage_cyc" },
-		WEIGHT(PERF_SAMPLE_WEIGHT_STRUCT), { 48, 16 }, .needs_pmu = true },
+		WEIGHT(STRUCT), .bits = { 48, 16 }, .needs_pmu = true },
 
-	[TERM_MEM_OP] = { { "mem_op" }, DATA_SRC(OP, 5), .constants = operations },
-	[TERM_MEM_LVL] = { { "mem_lvl", "mem_lvlnum" },
-		DATA_SRC(LVLNUM, 4), .constants = levels, .needs_pmu = true },
-	[TERM_MEM_SNOOP] = { { "mem_snoop" },
-		DATA_SRC(SNOOP, SNOOP_BITS), { PERF_MEM_SNOOPX_SHIFT, 2 }, snoops, .needs_pmu = true },
-	[TERM_MEM_REMOTE] = { { "mem_remote" },
-		DATA_SRC(REMOTE, 1), .constants = remotes, .needs_pmu = true },
-	[TERM_MEM_LOCK] = { { "mem_lock" }, DATA_SRC(LOCK, 2), .constants = locks },
-	[TERM_MEM_DTLB] = { { "mem_dtlb" }, DATA_SRC(TLB, 7), .constants = translations, .needs_pmu = true },
-	[TERM_MEM_BLK] = { { "mem_blk" }, DATA_SRC(BLK, 3), .constants = blocks, .needs_pmu = true },
-	[TERM_MEM_HOPS] = { { "mem_hops" }, DATA_SRC(HOPS, 3), .constants = hops, .needs_pmu = true },
+	[TERM_MEM_OP] = { { "mem_op" }, operations, DATA_SRC(OP, 5) },
+	[TERM_MEM_LVL] = { { "mem_lvl", "mem_lvlnum" }, levels, DATA_SRC(LVLNUM, 4), .needs_pmu = true },
+	[TERM_MEM_SNOOP] = { { "mem_snoop" }, snoops, DATA_SRC(SNOOP, SNOOP_BITS),
+		.high_bits = { PERF_MEM_SNOOPX_SHIFT, 2 }, .needs_pmu = true },
+	[TERM_MEM_REMOTE] = { { "mem_remote" }, remotes, DATA_SRC(REMOTE, 1), .needs_pmu = true },
+	[TERM_MEM_LOCK] = { { "mem_lock" }, locks, DATA_SRC(LOCK, 2) },
+	[TERM_MEM_DTLB] = { { "mem_dtlb" }, translations, DATA_SRC(TLB, 7), .needs_pmu = true },
+	[TERM_MEM_BLK] = { { "mem_blk" }, blocks, DATA_SRC(BLK, 3), .needs_pmu = true },
+	[TERM_MEM_HOPS] = { { "mem_hops" }, hops, DATA_SRC(HOPS, 3), .needs_pmu = true },
 
 	/* The kernel gives both in one word. */
 	[TERM_UID] = { { "uid" }, .bits = { 0, 32 } },

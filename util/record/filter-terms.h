@@ -26,10 +26,10 @@ struct term_constant {
 
 struct filter_term {
 	const char *names[3];		       /* none for a term that only the recorder uses */
+	const struct term_constant *constants; /* end with { 0 }; or NULL */
 	const struct term_source *source;      /* NULL for the user, the group and the mode */
 	struct bit_range bits;		       /* of the source; none means all */
 	struct bit_range high_bits;	       /* go above those */
-	const struct term_constant *constants; /* end with { 0 }; or NULL */
 	bool needs_pmu;			       /* the timer sampler cannot measure it */
 };
 
