@@ -78,8 +78,11 @@ static bool is_due_to_contention(const struct summary *summary, const struct sum
 	vec__each(contention, &summary->contentions)
 		if (!object || contention__is_on(contention, object))
 			contended += contention->amount.cost;
+	if (!object)
+		return contended >= summary->traits[trait].amount.cost / 2;
 	return contended >=
-	       (object ? object->entry.amount.cost : summary->traits[trait].amount.cost) / 2;
+	       (trait == TRAIT_ATOMIC ? object->traits[trait].amount : object->entry.amount).cost /
+		       2;
 }
 
 /*

@@ -9,7 +9,7 @@
 /* The order of accesses is judged from about this many, taken in stripes of time. */
 #define WANTED_VISITS 4096
 #define STRIPE_NS (16 * 1000 * 1000UL)
-#define LEAST_ROW_SIZE 4
+#define LEAST_ROW_SIZE 8
 #define NOT_CHOSEN UINT64_MAX
 
 struct visit {
@@ -230,16 +230,17 @@ static void look__conclude(struct look *look, size_t chosen)
 {
 	struct summary_object *object = look__object(look, chosen);
 	struct sighting sighting = look__merge(look, chosen);
-	u64 cost = look->input->chosen.at[chosen].amount.cost;
+	struct amount amount = look->input->chosen.at[chosen].amount;
 
 	object->size = max_u64(object->size, sighting.size);
 	spread__add(&object->spread, &sighting.spread);
 	if (!look->input->summary->wants_heat_maps || sighting.lowest > sighting.highest ||
-	    cost <= (object->heat ? object->heat->cost : 0))
+	    amount.samples < FINDING_LEAST_SAMPLES ||
+	    amount.cost <= (object->heat ? object->heat->cost : 0))
 		return;
 	free(object->heat);
 	object->heat = look->maps[chosen] = look__new_map(look, &sighting);
-	object->heat->cost = cost;
+	object->heat->cost = amount.cost;
 }
 
 static void look__release(struct look *look, struct looker *looker)

@@ -6,8 +6,8 @@
 #include "util/base/file.h"
 #include "util/ui/summary.h"
 
-#define EMBED(name, path)                                               \
-	extern const char name[] __attribute__((visibility("hidden"))); \
+#define EMBED(name, path)                                                \
+	extern const char(name)[] __attribute__((visibility("hidden"))); \
 	__asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection")
 
 EMBED(page_html, "util/ui/html/summary.html");

@@ -5,7 +5,7 @@
 #include "util/ui/summary.h"
 
 #define SCHEMA_VERSION 1
-#define MOST_INPUTS 100
+#define MOST_INPUTS 50
 #define MOST_FINDINGS 40
 #define MOST_ENTRIES 200
 #define MOST_NODE_PAIRS 1024
@@ -14,7 +14,8 @@
 #define MOST_USES 2
 #define MOST_THREADS 16
 #define MOST_HEAT_MAPS 12
-#define LONGEST_NAME 200
+#define LONGEST_NAME 160
+#define LONGEST_FILE 80
 #define LONGEST_SENTENCE 600
 #define HEAT_STEPS 1e6
 
@@ -178,21 +179,24 @@ static json_t *tids_json(const sharing_threads_t *threads)
 	return list;
 }
 
+static json_t *use_json(const struct document *document, const struct sharing_use *use)
+{
+	const char *file = use->source.file ? basename(use->source.file) : NULL;
+
+	return json_pack("{sb so so so}", "writes", use->writes, "function",
+			 name_of(document, use->function), "file",
+			 bounded(document, file, LONGEST_FILE), "line",
+			 known_number(use->source.line));
+}
+
 static json_t *member_json(const struct document *document, const struct sharing_member *member)
 {
-	json_t *uses = json_array();
+	const struct sharing_use *telling = sharing_member__telling_use(member);
+	json_t *uses = json_pack("[o]", use_json(document, telling));
 
-	for (size_t i = 0; i < min_u64(member->uses.count, MOST_USES); i++) {
-		const struct sharing_use *use = &member->uses.at[i];
-
-		json_array_append_new(
-			uses,
-			json_pack("{sb so so so}", "writes", use->writes, "function",
-				  name_of(document, use->function), "file",
-				  name_of(document,
-					  use->source.file ? basename(use->source.file) : NULL),
-				  "line", known_number(use->source.line)));
-	}
+	vec__each(use, &member->uses)
+		if (use != telling && json_array_size(uses) < MOST_USES)
+			json_array_append_new(uses, use_json(document, use));
 	return json_pack("{so so so so so so so}", "name", name_of(document, member->name),
 			 "offset", json__unsigned(member->offset), "size",
 			 known_number(member->size), "samples", json__unsigned(member->nr_samples),

@@ -4,7 +4,7 @@
 #include "util/ui/summary-words.h"
 
 #define LONGEST_PATH 60
-#define LONGEST_EVENT 30
+#define LONGEST_EVENT 72
 #define MOST_NAMED_EVENTS 2
 #define FEW_SAMPLES 500
 

@@ -10,6 +10,8 @@
 #define LABEL_INDENT "   "
 #define PARAGRAPH_LINES 2
 #define LONGEST_BINARY 24
+#define ROWS_OF_ANY_COST 2
+#define ROW_LEAST_PERCENT 0.3
 #define LEVEL_WIDTH 36
 
 struct layout {
@@ -220,7 +222,9 @@ static void print_entries(struct text *out, const struct summary *summary, const
 	for (size_t i = 0; i < min_u64(entries->count, most); i++) {
 		const struct summary_entry *entry = table__at(entries, i);
 
-		if (summary__percent(summary, entry->amount.cost) < 0.05)
+		if (!entry->amount.cost ||
+		    (i >= ROWS_OF_ANY_COST &&
+		     summary__percent(summary, entry->amount.cost) < ROW_LEAST_PERCENT))
 			break;
 		if (!i) {
 			print_heading(out, title);

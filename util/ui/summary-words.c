@@ -166,8 +166,7 @@ static void describe_trait(struct finding_words *words, const struct summary *su
 	text__string(&words->where, " of this cost)");
 }
 
-/* Writes are the cause, so a write comes before a busier read. */
-static const struct sharing_use *telling_use(const struct sharing_member *member)
+const struct sharing_use *sharing_member__telling_use(const struct sharing_member *member)
 {
 	vec__each(use, &member->uses)
 		if (use->writes)
@@ -181,43 +180,40 @@ static bool is_more_telling(const struct sharing_member *a, const struct sharing
 			?: compare_u64(a->nr_samples, b->nr_samples) ?: compare_u64(b->offset, a->offset)) > 0;
 }
 
-/* The most telling member after `previous`, which may be NULL. */
-static const struct sharing_member *next_member(const struct contended_line *line,
-						const struct sharing_member *previous)
+static bool is_worth_naming(const struct contended_line *line, const struct sharing_member *member)
 {
-	const struct sharing_member *best = NULL;
+	size_t nr_ahead = 0;
 
-	vec__each(member, &line->members)
-		if ((!previous || is_more_telling(previous, member)) &&
-		    (!best || is_more_telling(member, best)))
-			best = member;
-	return best;
+	vec__each(other, &line->members)
+		nr_ahead += is_more_telling(other, member);
+	return nr_ahead < MOST_NAMED_MEMBERS;
 }
 
 static void describe_members(struct finding_words *words, const struct contended_line *line)
 {
-	const struct sharing_member *member = NULL;
+	size_t nr_named = 0;
 
-	for (size_t i = 0; i < MOST_NAMED_MEMBERS && (member = next_member(line, member)); i++) {
-		const struct sharing_use *use = telling_use(member);
+	vec__each(member, &line->members) {
+		const struct sharing_use *use = sharing_member__telling_use(member);
 		struct code_site site = { .function = use->function,
 					  .file = use->source.file,
 					  .line = use->source.line };
 
-		text__string(&words->title, i ? " and " : "");
+		if (!is_worth_naming(line, member))
+			continue;
+		text__string(&words->title, nr_named ? " and " : "");
 		text__shortened(&words->title, member->name, LONGEST_NAME);
-		text__string(&words->where, i ? "; " : "");
+		text__string(&words->where, nr_named ? "; " : "");
 		print_site(&words->where, &site);
 		text__string(&words->where, use->writes ? " writes " : " reads ");
 		text__shortened(&words->where, member->name, LONGEST_NAME);
 		if (!site.file)
 			text__printf(&words->where, ", in thread %s", use->threads.at->comm);
-		if (!i)
+		if (!nr_named++)
 			words->site = site;
 	}
-	if (line->members.count > MOST_NAMED_MEMBERS)
-		text__printf(&words->title, ", and %zu more",
-			     line->members.count - MOST_NAMED_MEMBERS);
+	if (line->members.count > nr_named)
+		text__printf(&words->title, ", and %zu more", line->members.count - nr_named);
 }
 
 static void describe_contention(struct finding_words *words, const struct contention *contention)
@@ -240,6 +236,8 @@ static void describe_contention(struct finding_words *words, const struct conten
 	diagnosis__print_evidence(&words->evidence, contention->sharing, line);
 	text__string(&words->evidence, ". It holds ");
 	diagnosis__print_object(&words->evidence, contention->sharing, line->objects.at);
+	if (line->objects.count > 1)
+		text__printf(&words->evidence, ", and %zu more", line->objects.count - 1);
 	diagnosis__print_remedy(&words->advice, contention->sharing, line);
 }
 

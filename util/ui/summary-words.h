@@ -16,6 +16,9 @@ struct finding_words {
 struct finding_words finding__words(const struct summary *summary, const struct finding *finding);
 void finding_words__free(struct finding_words *words);
 
+/* Its busiest write, as writes are the cause; or else its busiest read. */
+const struct sharing_use *sharing_member__telling_use(const struct sharing_member *member);
+
 /* What is summarised: "perf.data: 21953 samples". */
 void summary__print_heading(const struct summary *summary, struct text *out);
 /* For a summary without findings. */

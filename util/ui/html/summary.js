@@ -65,13 +65,14 @@ function scaled(value, step, units) {
   if (value === null) return NOT_MEASURED;
   let unit = 0;
   for (; value >= step && unit + 1 < units.length; unit++) value /= step;
-  return `${Number(value.toPrecision(4))} ${units[unit]}`;
+  return `${Number(value.toPrecision(value < 1000 ? 3 : 4))} ${units[unit]}`;
 }
 
 const size = (bytes) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
-const duration = (time) => scaled(Number(time.toPrecision(3)), 1000, ["ns", "\u00b5s", "ms", "s"]);
+const duration = (time) => scaled(time, 1000, ["ns", "\u00b5s", "ms", "s"]);
 const hex = (number) => `0x${number.toString(16)}`;
-const amount = (item) => `${percent(item.percent)} of the cost, ${count(item.samples)} samples`;
+const samples = (item) => `${count(item.samples)} sample${item.samples === 1 ? "" : "s"}`;
+const amount = (item) => `${percent(item.percent)} of the cost, ${samples(item)}`;
 
 // Findings
 
@@ -105,7 +106,7 @@ function memberSpans(line) {
 
 function drawSpan({ member, style }, filled, label) {
   return withTip(html("div", { class: filled ? "span filled" : "span", style }, label),
-    () => `${member.name} at ${hex(member.offset)}: ${count(member.samples)} samples`);
+    () => `${member.name} at ${hex(member.offset)}: ${samples(member)}`);
 }
 
 function drawThread(thread, spans) {
@@ -318,7 +319,7 @@ addSection("findings", "Findings", "", "", summary.findings.length
 addSection("lines", "Contended lines", "Each cache line byte by byte, and what each thread does with it.",
   "", summary.contended_lines.map(drawLine));
 addSection("heat", "Heat maps", "Cost by offset in the object, upward, and by time.",
-  "halves", summary.heat_maps.map(drawHeatMap));
+  "thirds", summary.heat_maps.map(drawHeatMap));
 addSection("latencies", "Latencies", "In cycles. The dashes mark the median and the 99th percentile.",
   "thirds", drawHistograms());
 addSection("nodes", "Nodes", "Share of the cost, by where the thread ran and where the memory is.",
