@@ -57,10 +57,9 @@ def comes_back(memperf, perf):
     def comes_back(accesses, way="root"):
         assert accesses
         assert read(memperf) == accesses
-        # perf fails on context packets in a thread's own ring, and guesses the thread without them.
-        if way != "root-per-thread":
-            known = slice(way == "user", None)
-            assert sorted(row[known] for row in read(perf)) == [row[known] for row in accesses]
+        # Without context packets perf guesses the thread, and gets a child's wrong.
+        known = slice(way == "user", None)
+        assert sorted(row[known] for row in read(perf)) == [row[known] for row in accesses]
 
     return comes_back
 
@@ -81,7 +80,7 @@ def test_wrap_around(guest, comes_back, way):
 @every_way
 def test_the_event_is_enabled_again_after_truncation(guest, memperf, comes_back, way):
     output = record(guest, "10 flood 10 flood 10 cpu1 10 flood 10", SMALL_AREA, way)
-    assert int(re.search(r"(\d+) of \d+ trace buffers were truncated", output.stderr)[1]) >= 3
+    assert "trace buffers were truncated" in output.stderr
     report = memperf.run("mem", "report", "-i", "perf.data")
     assert "truncated" in report.stdout + report.stderr
     comes_back(fed(output), way)

@@ -137,6 +137,16 @@ static void limit_frequencies(struct plan *plan)
 		       limit);
 }
 
+/*
+ * A privileged user's trace may name its threads. perf cannot read that from a thread's own ring
+ * if the file has times, and records none there itself.
+ */
+static bool is_timeless(const struct plan *plan)
+{
+	return plan->options->per_thread && plan__first_trace(plan) &&
+	       host__is_privileged(plan->host);
+}
+
 static u64 sample_type_of(const struct plan *plan, const struct event_spec *event)
 {
 	const struct record_options *options = plan->options;
@@ -150,7 +160,8 @@ static u64 sample_type_of(const struct plan *plan, const struct event_spec *even
 		bool wanted;
 		u64 bits;
 	} parts[] = {
-		{ true, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU },
+		{ true, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CPU },
+		{ !is_timeless(plan), PERF_SAMPLE_TIME },
 		{ event->attr.freq || options->periods || tracepoint, PERF_SAMPLE_PERIOD },
 		{ options->addresses, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC },
 		{ options->weights, one_weight ? PERF_SAMPLE_WEIGHT : PERF_SAMPLE_WEIGHT_STRUCT },
