@@ -73,6 +73,8 @@ int cmd_mem_report(int argc, char **argv, struct error *err)
 	command.report.mem_mode = command.report.show_samples = true;
 	status = options__parse(&line, argc, argv, err);
 	command.style.quiet |= command.dump;
+	if (command.dump && !command.session.itrace)
+		command.session.itrace = "M";
 	if (status > 0)
 		status = report_command__run(&command, dump, err);
 	report_command__free(&command);

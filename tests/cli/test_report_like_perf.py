@@ -70,6 +70,8 @@ switch  mem report -g none -s mem,sym
 switch  mem report -g none -H -s comm,dso
 spe     report
 spe     report --itrace=i1iM -s comm,sym
+spe     report --itrace=bl
+spe     report --itrace=fi1ilM -s comm,dso_to,mispredict
 spe     mem report
 spe     mem report --itrace=M -s mem,sym,tlb
 """

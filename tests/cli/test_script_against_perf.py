@@ -222,6 +222,15 @@ def test_spe(compare, tmp_path):
     compare("report -D")
 
 
+def test_the_sample_dump_of_a_trace_has_each_access_once(compare, tmp_path):
+    recording = spe.SpeRecording()
+    recording.comm("prog")
+    access = {"va": 0x2000, "events": "l1d_access tlb_access", "source": 0}
+    recording.trace(*(recording.record(0x1000, op, **access) for op in [spe.LOAD, spe.STORE] * 2))
+    recording.write(tmp_path / "perf.data")
+    compare("mem report -D")
+
+
 def test_the_first_event_of_a_type_decides_its_default_fields(compare, tmp_path):
     poor = MEM_SAMPLE & ~(Sample.CPU | Sample.ADDR | Sample.DATA_SRC)
     for sample_types in [(MEM_SAMPLE, poor), (poor, MEM_SAMPLE)]:

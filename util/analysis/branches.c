@@ -2,7 +2,7 @@
 #include "util/analysis/branches.h"
 
 #include "util/analysis/expansion.h"
-#include "util/data/branch.h"
+#include "util/arm-spe/branch.h"
 
 struct branches {
 	struct session *session;
@@ -27,11 +27,14 @@ static struct place resolve_end(const struct expansion *expansion, const struct 
 }
 
 static void expand_sample(const struct branches *branches, struct expansion *expansion,
-			  const struct batch *batch, size_t i)
+			  const struct batch *batch, size_t i, const struct event *event)
 {
-	const struct event *event = batch__event(batch, i, expansion->events);
+	struct branch room[2];
 	struct branch_stack stack =
-		branch_stack__of(batch__part(batch, i, event, SAMPLE_BRANCH_STACK), &event->attr);
+		spe_branch__is_told_by(event)
+			? spe_branch__stack(batch, i, room)
+			: branch_stack__of(batch__part(batch, i, event, SAMPLE_BRANCH_STACK),
+					   &event->attr);
 	size_t nr_made = 0;
 
 	for (size_t entry = 0; entry < stack.count; entry++) {
@@ -44,6 +47,7 @@ static void expand_sample(const struct branches *branches, struct expansion *exp
 		    !(source.location.symbol && target.location.symbol))
 			continue;
 		at = expansion__add(expansion, batch, i, nr_made++);
+		expansion->batch.column[COL_EVENTS][at] = event_set__of(event->index, 1);
 		expansion__set_place(expansion, at, DATA_PLACE, &source);
 		expansion__set_place(expansion, at, CODE_PLACE, &target);
 		expansion->batch.column[COL_BRANCH_FLAGS][at] =
@@ -55,6 +59,7 @@ static void expand_sample(const struct branches *branches, struct expansion *exp
 static void expand(void *context, unsigned int worker, const struct batch *batch)
 {
 	struct branches *branches = context;
+	const struct event_list *events = session__recording(branches->session)->events;
 
 	if (!branches->workers[worker]) {
 		branches->workers[worker] = must_calloc(1, sizeof(struct expansion));
@@ -62,7 +67,9 @@ static void expand(void *context, unsigned int worker, const struct batch *batch
 				&branches->next);
 	}
 	for (size_t i = 0; i < batch->count; i++)
-		expand_sample(branches, branches->workers[worker], batch, i);
+		for (u64 set = batch->column[COL_EVENTS][i]; !event_set__is_empty(set);)
+			expand_sample(branches, branches->workers[worker], batch, i,
+				      events->all.at[event_set__pop(&set)]);
 	expansion__flush(branches->workers[worker]);
 }
 
@@ -86,5 +93,7 @@ void branches__free(struct branches *branches)
 
 struct consumer branches__consumer(struct branches *branches)
 {
-	return (struct consumer){ expansion__needs(&branches->next), expand, branches };
+	columns_t of_trace = session__recording(branches->session)->has_spe ? SPE_BRANCH_NEEDS : 0;
+
+	return (struct consumer){ expansion__needs(&branches->next) | of_trace, expand, branches };
 }

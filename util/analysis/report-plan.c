@@ -64,7 +64,8 @@ static bool wants_branches(const struct planner *planner, u64 sample_type)
 		return options->branch_mode == CHOICE_YES;
 	return !options->mem_mode && !(sample_type & PERF_SAMPLE_STACK_USER) &&
 	       (sample_type & PERF_SAMPLE_BRANCH_STACK) &&
-	       planner->recording->env->features[FEATURE_BRANCH_STACK].at;
+	       (planner->recording->env->features[FEATURE_BRANCH_STACK].at ||
+		planner->recording->has_spe);
 }
 
 static int check_mode(const struct planner *planner, u64 sample_type, struct error *err)

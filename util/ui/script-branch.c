@@ -1,41 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Branches in `script`: the flags of a sample that is one, and branch stacks. */
-#include "util/arm-spe/operation.h"
-#include "util/data/branch.h"
+#include "util/arm-spe/branch.h"
 #include "util/ui/script-line.h"
 
 #define FLAGS_WIDTH 24
 #define TRANSACTION_COLUMN 21
-
-/* Only SPE says of a sample what kind of branch it is. */
-static bool spe_branch(const struct line *line, struct branch *branch)
-{
-	struct spe_op op = spe_op__decode(line__value(line, COL_SPE_OP));
-	u64 events = line__value(line, COL_SPE_EVENTS);
-	bool is_conditional = op.flags & SPE_OP_CONDITIONAL;
-
-	if (op.class != SPE_CLASS_BRANCH)
-		return false;
-	*branch = (struct branch){
-		.from = line__value(line, COL_IP),
-		.to = line__value(line, COL_SPE_TARGET),
-		.mispredicted = !!(events & SPE_EVENT_MISPREDICTED),
-		.predicted = !(events & SPE_EVENT_MISPREDICTED),
-		.not_taken = !!(events & SPE_EVENT_NOT_TAKEN),
-		.in_transaction = !!(events & SPE_EVENT_TRANSACTIONAL),
-		.cycles = line__value(line, COL_WEIGHT),
-	};
-	/* Like perf, this takes any indirect branch that is no call for a return. */
-	if (op.flags & SPE_OP_CALL)
-		branch->type = is_conditional ? PERF_BR_COND_CALL : PERF_BR_CALL;
-	else if (op.flags & (SPE_OP_RETURN | SPE_OP_INDIRECT))
-		branch->type = is_conditional ? PERF_BR_COND_RET : PERF_BR_RET;
-	else if (is_conditional)
-		branch->type = PERF_BR_COND;
-	else if (op.flags & SPE_OP_NO_CALL_OR_RETURN)
-		branch->type = PERF_BR_UNCOND;
-	return true;
-}
 
 void line__flags(const struct line *line)
 {
@@ -49,7 +18,7 @@ void line__flags(const struct line *line)
 	size_t start = out->length;
 	struct branch branch;
 
-	if (line->format->tells_of_branches && spe_branch(line, &branch)) {
+	if (line->format->tells_of_branches && spe_branch__of(line->batch, line->row, &branch)) {
 		text__string(out, "  ");
 		text__string(out, kinds[branch.type]);
 		text__string(out, outcomes[branch.not_taken << 1 | branch.mispredicted]);
@@ -60,21 +29,6 @@ void line__flags(const struct line *line)
 	}
 	text__pad_from(out, start, -(FLAGS_WIDTH - 1));
 	text__char(out, ' ');
-}
-
-/* The sampled branch, and the target of the one before it. */
-static struct branch_stack spe_stack(const struct line *line, struct branch room[2])
-{
-	u64 previous_target = line__value(line, COL_SPE_PREVIOUS_TARGET);
-	size_t count = 0;
-
-	if (line->format->tells_of_branches &&
-	    line->format->event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK) {
-		count += spe_branch(line, &room[0]);
-		room[count] = (struct branch){ .to = previous_target };
-		count += previous_target != 0;
-	}
-	return (struct branch_stack){ room, count };
 }
 
 /* A branch may cross into or out of the kernel, so the sample's mode is only the first guess. */
@@ -139,8 +93,9 @@ void line__branch_stack(const struct line *line)
 	const struct event *event = line->format->event;
 	struct branch room[2];
 	struct branch_stack stack =
-		event->synthesized
-			? spe_stack(line, room)
+		line->format->tells_of_branches &&
+				event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK
+			? spe_branch__stack(line->batch, line->row, room)
 			: branch_stack__of(line__part(line, SAMPLE_BRANCH_STACK), &event->attr);
 
 	for (const struct branch *branch = stack.at; stack.count--; branch++) {

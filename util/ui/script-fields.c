@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/ui/script-fields.h"
 
+#include "util/arm-spe/branch.h"
 #include "util/pipeline/field-table.h"
 #include "util/sample/resolver.h"
 
 #define PLACE (BIT(COL_IP) | BIT(COL_CODE_MAP))
 /* Branches come from a record or from SPE, and their addresses are resolved one by one. */
-#define BRANCH_OP (BIT(COL_SPE_OP) | BIT(COL_SPE_EVENTS))
-#define BRANCHES                                                                            \
-	(BIT(COL_RECORD) | BIT(COL_TASK) | BIT(COL_STEP) | BIT(COL_CPUMODE) | BIT(COL_IP) | \
-	 BIT(COL_WEIGHT) | BRANCH_OP | BIT(COL_SPE_TARGET) | BIT(COL_SPE_PREVIOUS_TARGET))
+#define BRANCHES \
+	(BIT(COL_RECORD) | BIT(COL_TASK) | BIT(COL_STEP) | BIT(COL_CPUMODE) | SPE_BRANCH_NEEDS)
 
 static const struct known_field {
 	const char *name;
@@ -27,7 +26,7 @@ static const struct known_field {
 	{ "time", F_TIME, BIT(COL_TIME), PERF_SAMPLE_TIME, false },
 	{ "period", F_PERIOD, BIT(COL_PERIOD), 0, false },
 	{ "event", F_EVENT, 0, 0, false },
-	{ "flags", F_FLAGS, BRANCH_OP, 0, false },
+	{ "flags", F_FLAGS, SPE_BRANCH_NEEDS, 0, false },
 	{ "trace", F_TRACE, BIT(COL_RECORD), 0, false },
 	{ "addr", F_ADDR, BIT(COL_ADDR), PERF_SAMPLE_ADDR, true },
 	{ "data_src", F_DATA_SRC, BIT(COL_DATA_SRC), PERF_SAMPLE_DATA_SRC, true },

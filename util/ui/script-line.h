@@ -17,8 +17,8 @@ struct line_format {
 	bool is_branch_trace;
 	bool addr_has_symbol;
 	bool is_timer;
-	bool tells_of_branches; /* of the events made from SPE, only two do */
-	struct text name;	/* padded to the longest, with its colon */
+	bool tells_of_branches;
+	struct text name; /* padded to the longest, with its colon */
 };
 
 struct script {

@@ -2,6 +2,7 @@
 /* Works out each event's line once, and hands samples and records to the parts that print them. */
 #include "util/ui/script.h"
 
+#include "util/arm-spe/branch.h"
 #include "util/ui/record-text.h"
 #include "util/ui/script-line.h"
 
@@ -22,8 +23,7 @@ static struct line_format format_of(const struct script *script, const struct ev
 		.event = event,
 		.fields = script_fields__of(&options->fields, env, event),
 		.is_timer = env__is_timer_sampled(env),
-		.tells_of_branches = event->synthesized && (!strcmp(event->name, "branch") ||
-							    !strcmp(event->name, "instructions")),
+		.tells_of_branches = spe_branch__is_told_by(event),
 		.is_branch_trace = attr->type == PERF_TYPE_HARDWARE && !attr->freq &&
 				   attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS &&
 				   attr->sample_period == 1 && !event->synthesized,
