@@ -33,7 +33,12 @@ $(CROSS_TARGETS): test-cross-%: $(O)/cross/%/sysroot.done | $(LIBPERF)/libperf.a
 		KERNEL_SOURCE=$(LIBPERF) CC='$(TRIPLET_$*)-gcc --sysroot=$(SYSROOT)' \
 		AR=$(TRIPLET_$*)-ar RUNNER='$(EMULATOR_$*) -L $(SYSROOT)' test-reading
 
-test-reading: all $(UNIT_TESTS:%=$(O)/%)
+$(O)/tests/cross/two-paths: %: %.o
+	$(call SAY,LINK)
+	$(Q)$(CC) $< -o $@
+
+test-reading: all $(UNIT_TESTS:%=$(O)/%) $(O)/tests/cross/two-paths
 	$(Q)for unit in $(UNIT_TESTS:%=$(O)/%); do \
 		$(RUNNER) $$unit >$$unit.log 2>&1 || { cat $$unit.log; exit 1; }; done
-	$(Q)MEMPERF_RUNNER='$(RUNNER)' $(RUN_PYTEST) $(or $(TESTS),$(READING_TESTS))
+	$(Q)MEMPERF_RUNNER='$(RUNNER)' $(RUN_PYTEST) \
+		$(or $(TESTS),$(READING_TESTS) tests/cross/check_heap_library.py)
