@@ -37,11 +37,19 @@ class Program:
         return result.stdout
 
 
+class EmulatedProgram(Program):
+    def run(self, *arguments, **options):
+        if "record" in arguments[:2] or "--" in arguments:
+            pytest.skip("qemu-user has no perf_event_open")
+        return super().run(*arguments, **options)
+
+
 @pytest.fixture
 def memperf(tmp_path):
     """MEMPERF_RUNNER goes before the program: an emulator, or valgrind."""
     runner = shlex.split(os.environ.get("MEMPERF_RUNNER", ""))
-    return Program([*runner, str(BUILD / "memperf")], tmp_path)
+    kind = EmulatedProgram if runner and "qemu" in runner[0] else Program
+    return kind([*runner, str(BUILD / "memperf")], tmp_path)
 
 
 @pytest.fixture(scope="session")

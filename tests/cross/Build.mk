@@ -8,9 +8,10 @@ TRIPLET_ppc64el := powerpc64le-linux-gnu
 EMULATOR_arm64 := qemu-aarch64
 EMULATOR_ppc64el := qemu-ppc64le
 
-# qemu-user has no perf_event_open, and these record.
+# These only record; tests/conftest.py skips single tests that do. And a vdso is its machine's own.
 RECORDING_TESTS := $(addprefix tests/cli/test_,heap.py timer.py timer_stepping.py)
-READING_TESTS := $(filter-out $(RECORDING_TESTS),$(wildcard tests/cli/test_*.py))
+READING_TESTS := $(filter-out $(RECORDING_TESTS),$(wildcard tests/cli/test_*.py)) \
+	--deselect tests/cli/test_symbols.py::test_vdso
 
 CROSS_TARGETS := $(CROSS_ARCHITECTURES:%=test-cross-%)
 SYSROOT = $(abspath $(O))/cross/$*/sysroot
