@@ -123,6 +123,16 @@ def test_a_pipe_has_neither_children_nor_latency(memperf, perf, workload, tmp_pa
     assert comparable(memperf(*arguments)) == comparable(perf(*arguments))
 
 
+def test_the_first_name_of_a_thread_holds_from_its_start(memperf, perf, tmp_path):
+    recording = Recording()
+    recording.event()
+    for period, name in enumerate(["first", "second", "third"], 1):
+        recording.sample(ip=0x1000, period=period)
+        recording.comm(name)
+    recording.write(tmp_path / "perf.data")
+    assert comparable(memperf("report")) == comparable(perf("report"))
+
+
 INLINING = """
 static volatile int sink;
 #define INLINE static inline __attribute__((always_inline)) void

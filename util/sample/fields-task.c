@@ -66,8 +66,11 @@ static void extract_comm(UNUSED const struct field_use *use, UNUSED unsigned int
 			 const struct batch *batch, struct field_values *values)
 {
 	for (size_t i = 0; i < batch->count; i++) {
-		values->part[0][i] = (u64)batch__task(batch, i)->comm;
-		values->part[1][i] = (u64)batch__task(batch, i)->thread->last_comm;
+		const struct task *task = batch__task(batch, i);
+
+		/* In perf's reports, a thread's first name also holds for the time before. */
+		values->part[0][i] = (u64)(task->named ? task->comm : task->thread->first_comm ?: task->comm);
+		values->part[1][i] = (u64)task->thread->last_comm;
 	}
 }
 
