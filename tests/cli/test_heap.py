@@ -50,7 +50,7 @@ def test_each_allocation_is_named_after_its_line(
     env = {"LD_PRELOAD": allocator(library)} if library else {}
     printed = memperf(*RECORD, *options, "--", sites_programs(compiler, level), env=env)
     expected = [tuple(line.split()) for line in printed.splitlines() if len(line.split()) == 3]
-    assert len(expected) == 58
+    assert len(expected) == 61
 
     touched = {(pid, address) for pid, address, _ in expected}
     found = []
@@ -238,3 +238,14 @@ def test_a_thread_that_frees_much_as_it_exits(memperf, compile_program):
         return lseek(open(getenv("MEMPERF_HEAP_LOG"), O_RDONLY), 0, SEEK_END) > 4 << 20;
     }"""
     memperf(*RECORD, "--", compile_program(TOUCH + source, "-O0"))
+
+
+def test_operator_new_is_no_site_on_a_stack_of_unknown_extent(memperf, compile_program):
+    source = """#include <threads.h>
+    int main() {
+        thrd_t thread;
+        thrd_create(&thread, [](void *) { return TOUCH(new char[1 << 20]), 0; }, NULL);
+        thrd_join(thread, NULL);
+    }"""
+    memperf(*RECORD, "--", compile_program(TOUCH + source, "-O0", compiler="g++"))
+    assert any(site.endswith("(prog.cc:11)") for site in heap_objects(memperf))

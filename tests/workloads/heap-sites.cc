@@ -77,6 +77,7 @@ static void in_cxx()
 {
 	std::map<int, std::array<char, SIZE>> map;
 	std::vector<char> first, second;
+	std::vector<std::vector<char>> rows, copy;
 	volatile size_t too_much = SIZE_MAX / 4;
 
 	try {
@@ -88,6 +89,8 @@ static void in_cxx()
 	TOUCH(new aligned);
 	TOUCH((first.resize(SIZE), first.data()));
 	TOUCH((second.resize(SIZE), second.data()));
+	rows.push_back(first);
+	TOUCH((copy.assign(rows.begin(), rows.end()), copy[0].data()));
 	TOUCH(map[1].data());
 	TOUCH(std::make_shared<aligned>().get());
 }

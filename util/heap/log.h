@@ -52,8 +52,8 @@ enum log_kind {
 };
 
 #define LOG_LONGEST_EVENT (1 + 4 * 10)
-/* Enough to get out of an unoptimised C++ container. */
-#define LOG_DEEPEST_CHAIN 14
+/* Enough to get out of nested C++ containers, unoptimised. */
+#define LOG_DEEPEST_CHAIN 26
 
 struct log_event {
 	enum log_kind kind;

@@ -15,6 +15,8 @@
 #include "util/heap/preload/preload.h"
 
 #define MAX_CALLERS (512 * KIB)
+/* Each frame costs time, and optimised code has few between the program and the allocator. */
+#define DEEPEST_OPTIMISED_CHAIN 12
 #define BUCKET_BITS 16
 /* The kernel keeps at least this much below the main stack free of other mappings. */
 #define MAIN_STACK_GAP (128 * MIB)
@@ -127,6 +129,22 @@ static u32 find_outer_slot(const struct unwinding *unwinding, size_t depth)
 	return 0;
 }
 
+/* Whether each frame begins with the address of the next one's beginning, as without -O. */
+static bool has_frame_pointers(const struct unwinding *unwinding)
+{
+	uintptr_t saved = 0;
+
+	for (size_t depth = 0; depth < DEEPEST_OPTIMISED_CHAIN; depth++) {
+		u32 slot = find_outer_slot(unwinding, depth);
+		const uintptr_t *record = (uintptr_t *)(unwinding->frames[0].stack + slot - 1) - 1;
+
+		if (!slot || (depth && saved != (uintptr_t)record))
+			return false;
+		saved = *record;
+	}
+	return true;
+}
+
 static NOINLINE u32 learn(struct call call)
 {
 	struct unwinding unwinding = { .frames = { call }, .count = 1 };
@@ -135,6 +153,8 @@ static NOINLINE u32 learn(struct call call)
 
 	_Unwind_Backtrace(note_frame, &unwinding);
 	errno = saved_errno;
+	if (unwinding.count > DEEPEST_OPTIMISED_CHAIN && !has_frame_pointers(&unwinding))
+		unwinding.count = DEEPEST_OPTIMISED_CHAIN;
 	for (size_t depth = 0; depth < unwinding.count; depth++) {
 		uintptr_t return_address = unwinding.frames[depth].return_address;
 		u32 slot = find_outer_slot(&unwinding, depth);

@@ -99,15 +99,16 @@ __attribute__((constructor)) static void announce(void)
 }
 
 /* The body of a function that returns new memory. */
-#define ALLOCATE(size, next_call)                                            \
-	({                                                                   \
-		bool ready = is_ready();                                     \
-		TRACED is_traced = trace__enter();                           \
-		void *memory = ready ? (next_call) : NULL;                   \
-                                                                             \
-		if (is_traced)                                               \
-			trace__birth(LOG_ALLOCATE, memory, size, THIS_CALL); \
-		memory;                                                      \
+#define ALLOCATE(size, next_call)                                                 \
+	({                                                                        \
+		bool ready = is_ready();                                          \
+		struct call call = self.is_in_new ? self.call_of_new : THIS_CALL; \
+		TRACED is_traced = trace__enter();                                \
+		void *memory = ready ? (next_call) : NULL;                        \
+                                                                                  \
+		if (is_traced)                                                    \
+			trace__birth(LOG_ALLOCATE, memory, size, call);           \
+		memory;                                                           \
 	})
 
 EXPORTED void *malloc(size_t size)

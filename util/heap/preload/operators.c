@@ -92,6 +92,8 @@ static ALWAYS_INLINE void trace_new(void *memory, size_t size, struct call call)
                                                                           \
 		if (unlikely(!next##name))                                \
 			interpose__start();                               \
+		if (!self.is_in_new)                                      \
+			self.call_of_new = THIS_CALL;                     \
 		self.is_in_new = true;                                    \
 		memory = next##name(size, second, third);                 \
 		trace_new(memory, size, THIS_CALL);                       \

@@ -12,12 +12,19 @@
 /* The other models call into the loader, which may allocate. A definition must repeat it. */
 #define INITIAL_EXEC __attribute__((tls_model("initial-exec")))
 
+/* Where the program called from: the return address, and its stack pointer. */
+struct call {
+	uintptr_t return_address;
+	uintptr_t stack;
+};
+
 struct thread_state {
 	bool is_inside; /* an allocator or the tracer, whose own calls are not the program's */
 	bool is_in_new; /* operator new, which has not called malloc so far */
 	bool is_exiting;
-	bool is_probing; /* whether the program's malloc is ours */
-	u32 pid;	 /* that `block` belongs to */
+	bool is_probing;	 /* whether the program's malloc is ours */
+	struct call call_of_new; /* while `is_in_new` */
+	u32 pid;		 /* that `block` belongs to */
 	struct log_block *block;
 	u8 *next;
 	u8 *limit; /* an event that starts before this fits */
@@ -29,12 +36,6 @@ struct thread_state {
 };
 
 extern __thread struct thread_state self INITIAL_EXEC;
-
-/* Where the program called from: the return address, and its stack pointer. */
-struct call {
-	uintptr_t return_address;
-	uintptr_t stack;
-};
 
 #define THIS_CALL \
 	((struct call){ (uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa() })
