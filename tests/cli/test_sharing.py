@@ -268,6 +268,12 @@ def constant_beside_a_counter(machine, ledger):
     machine.together([Access(A, ledger)], *([Access(tid, ledger + 8, "load")] for tid in (B, C)))
 
 
+@case(FALSE, r"lines: counters\[0\]\.hits; counters\[1\]\.hits; counters\[2\]\.hits")
+def constant_that_one_writer_reads(machine, ledger):
+    start = machine.symbols["counters"]
+    machine.together([Access(A, start), Access(A, start + 8, "load")], [Access(B, start + 16)])
+
+
 @case(TRUE, "object: .*global total", "padding will not help")
 def one_counter(machine, ledger):
     total = machine.symbols["total"]
@@ -354,6 +360,34 @@ def test_generated(memperf, workloads, name):
             vendor, "HITMs"
         )
         check(diagnosis(memperf), verdict, [*patterns, evidence if verdict else ""])
+
+
+PARTS = """
+    #include <atomic>
+    struct connection { long id; std::atomic<long> received, sent; };
+    extern "C" {
+    void set_id(connection *whole) { whole->id = 0; }
+    void add_to_long(long *part) { *part = 0; }
+    void add_to_atomic(std::atomic<long> *part) { part->store(0, std::memory_order_relaxed); }
+    }
+    int main() {}"""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="each function starts with its access")
+@pytest.mark.parametrize("function", ["add_to_long", "add_to_atomic"])
+@pytest.mark.parametrize(("first", "names"), [("set_id", "received; sent"), (None, "[1]; [2]")])
+def test_members_are_named_by_the_widest_type_seen(
+    memperf, compile_program, function, first, names
+):
+    binary = compile_program(PARTS, "-fcf-protection=none", compiler="g++")
+    machine = Machine("pebs", Binary(binary))
+    allocate(machine, HEAP, 24)
+    machine.run([Access(A, HEAP, function=first)] if first else [])
+    machine.together(
+        [Access(A, HEAP + 8, function=function)], [Access(B, HEAP + 16, function=function)]
+    )
+    machine.write(memperf.folder)
+    check(diagnosis(memperf), FALSE, [re.escape(f"lines: {names}.")])
 
 
 def test_costliest_lines_come_first_and_the_rest_on_request(memperf, workloads):

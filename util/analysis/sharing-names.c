@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/analysis/sharing-names.h"
 
-#define MOST_INLINE_FRAMES 16
+#include "util/symbols/own-code.h"
+
+#define MOST_EARLY_WITNESSES 64
 
 /* The samples of one thread and one instruction on one place in the line. */
 struct site {
@@ -16,35 +18,14 @@ struct describer {
 	const struct judgement *judgement;
 	u32 line_size;
 	const struct namer *namer;
+	line_records_t records;
 };
-
-/* Where a user cannot change the code, as in std::atomic. */
-static bool is_library_source(const struct source_line *source)
-{
-	return source->file &&
-	       (starts_with(source->file, "/usr/include/") ||
-		starts_with(source->file, "/usr/lib/") || starts_with(source->file, "/rustc/"));
-}
-
-static bool use__find_inlined(struct sharing_use *use, struct dso *dso, u64 address)
-{
-	struct inline_frame frames[MOST_INLINE_FRAMES];
-	size_t count = dso__find_inlines(dso, address, frames, ARRAY_SIZE(frames)), i = 0;
-
-	if (!count)
-		return false;
-	while (i + 1 < count && is_library_source(&frames[i].line))
-		i++;
-	use->function = frames[i].name;
-	use->source = frames[i].line;
-	return use->function;
-}
 
 static struct sharing_use use_of(const struct access *access, struct contended_line *line)
 {
 	const struct mapping *code = access->context->code;
-	const struct symbol *function = access_context__function(access->context, access->ip);
 	struct sharing_use use = { .writes = access->writes };
+	struct inline_frame own;
 	u64 address;
 
 	if (!code) {
@@ -52,12 +33,10 @@ static struct sharing_use use_of(const struct access *access, struct contended_l
 		return use;
 	}
 	address = mapping__dso_address(code, access->ip);
-	if (use__find_inlined(&use, code->dso, address))
-		return use;
-	if (!dso__find_source_line(code->dso, address, &use.source))
-		use.source = (struct source_line){ 0 };
-	use.function = function ? symbol__name(code->dso, function)
-				: contended_line__keep(
+	own = dso__find_own_code(code->dso, address);
+	use.source = own.line;
+	use.function = own.name
+			       ?: contended_line__keep(
 					  line, must_asprintf("%s[%lx]", code->dso->name, address));
 	return use;
 }
@@ -185,7 +164,7 @@ static struct sharing_member *describer__member(const struct describer *describe
 	struct sharing_member *last = line->members.count ? &vec__last(&line->members) : NULL;
 
 	new.role = describer->judgement->role[new.offset];
-	namer__name_member(describer->namer, line, &new, witness);
+	namer__name_member(describer->namer, &describer->records, line, &new, witness);
 	if (last && last->object == new.object &&new.offset < last->offset + last->size &&
 	    !strcmp(last->name, new.name)) {
 		last->role = max_u64(last->role, new.role);
@@ -220,10 +199,15 @@ void contended_line__describe(struct contended_line *line, const struct access *
 			      const struct judgement *judgement, u32 line_size,
 			      const struct namer *namer)
 {
-	struct describer describer = { line, judgement, line_size, namer };
+	struct describer describer = { line, judgement, line_size, namer, { 0 } };
 	struct table table = describer__sites(&describer, accesses);
 	const struct site *sites = table__at(&table, 0);
 
+	/* What came before the contention, such as initialisation, tells of types too. */
+	for (size_t i = 0; i < min_u64(judgement->first, MOST_EARLY_WITNESSES); i++)
+		namer__note_record(namer, &describer.records, &accesses[i], line_size);
+	for (size_t i = 0; i < table.count; i++)
+		namer__note_record(namer, &describer.records, sites[i].first, line_size);
 	for (size_t first = 0, end; first < table.count; first = end) {
 		for (end = first + 1;
 		     end < table.count && sites[end].key[0] >> 1 == sites[first].key[0] >> 1;)
@@ -233,6 +217,7 @@ void contended_line__describe(struct contended_line *line, const struct access *
 	vec__each(member, &line->members)
 		member__settle(member);
 	sharing_threads__settle(&line->threads);
+	vec__free(&describer.records);
 	table__free(&table);
 }
 

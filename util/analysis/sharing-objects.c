@@ -38,6 +38,55 @@ bool namer__knows_type(const struct namer *namer, const struct access *access)
 	return namer__find_type(namer, access, &found);
 }
 
+static bool namer__place_type(const struct namer *namer, const struct access *access,
+			      const struct object *object, struct data_access *typed)
+{
+	if (!namer__find_type(namer, access, typed))
+		return false;
+	if (object->name.kind == OBJECT_HEAP)
+		data_access__place_in(typed, access->address - object->start, object->size);
+	return true;
+}
+
+static bool line_record__is_in(const struct line_record *record, const struct object *object)
+{
+	return record->object.allocation == object->allocation &&
+	       record->object.name.kind == object->name.kind &&
+	       (object->name.kind != OBJECT_GLOBAL || record->object.start == object->start);
+}
+
+void namer__note_record(const struct namer *namer, line_records_t *records,
+			const struct access *access, u32 line_size)
+{
+	struct line_record new = { .object = namer__find_object(namer, access) };
+
+	if (!namer__place_type(namer, access, &new.object, &new.typed) ||
+	    new.typed.index_is_unknown || !data_type__is_record(new.typed.type))
+		return;
+	new.start = access__offset(access, line_size) - new.typed.offset;
+	vec__each(record, records)
+		if (record->start == new.start &&
+		    record->typed.type == new.typed.type &&line_record__is_in(record, &new.object))
+			return;
+	vec__push(records, new);
+}
+
+/* `typed` may have no type to begin with. */
+static void widen_to_record(struct data_access *typed, const line_records_t *records,
+			    const struct object *object, u32 line_offset)
+{
+	vec__each(record, records) {
+		const struct data_type *type = record->typed.type;
+
+		if ((!typed->type || type->size > typed->type->size) &&
+		    line_record__is_in(record, object) && record->start <= line_offset &&
+		    data_type__covers(type, line_offset - record->start)) {
+			*typed = record->typed;
+			typed->offset = line_offset - record->start;
+		}
+	}
+}
+
 static u32 contended_line__add_object(struct contended_line *line, const struct sharing_object *new)
 {
 	vec__each(object, &line->objects) {
@@ -86,15 +135,13 @@ static char *name_in_allocation(const char *path, const struct data_access *type
 }
 
 /* Returns NULL where the type gives no name. */
-static char *name_by_type(struct data_access *typed, struct sharing_object *object,
-			  struct sharing_member *member)
+static char *name_by_type(const struct data_access *typed, struct sharing_object *object,
+			  struct sharing_member *member, const char *place)
 {
 	bool allocated = object->name.kind == OBJECT_HEAP;
 	struct data_member part;
 	char *name;
 
-	if (allocated)
-		data_access__place_in(typed, member->object_offset, object->size);
 	object->type = typed->type->name;
 	/* In a stack, a file or an untracked heap, only its type shows where an object is. */
 	if (!allocated && object->name.kind != OBJECT_GLOBAL && !typed->index_is_unknown &&
@@ -105,16 +152,23 @@ static char *name_by_type(struct data_access *typed, struct sharing_object *obje
 	if (!data_access__member(typed, &part))
 		return NULL;
 	member->size = part.size;
+	if (!typed->variable && data_type__is_wrapper(typed->type) && !strpbrk(part.path, ".["))
+		*part.path = '\0';
 	if (allocated)
 		name = name_in_allocation(part.path, typed, member->object_offset, object->size);
+	else if (!*part.path || !strcmp(part.path, "[]"))
+		name = NULL;
+	else if (typed->index_is_unknown)
+		name = must_asprintf("%s at %s", part.path, place);
 	else
-		name = *part.path ? must_strdup(part.path) : NULL;
+		name = must_strdup(part.path);
 	free(part.path);
 	return name;
 }
 
-void namer__name_member(const struct namer *namer, struct contended_line *line,
-			struct sharing_member *member, const struct access *access)
+void namer__name_member(const struct namer *namer, const line_records_t *records,
+			struct contended_line *line, struct sharing_member *member,
+			const struct access *access)
 {
 	struct object found = namer__find_object(namer, access);
 	bool bounded = found.name.kind == OBJECT_GLOBAL || found.name.kind == OBJECT_HEAP;
@@ -124,16 +178,19 @@ void namer__name_member(const struct namer *namer, struct contended_line *line,
 		.shared = mapping__is_shared(access->context->data),
 	};
 	u64 offset = access->address - found.start;
+	char *place = name_by_place(&found.name, offset, access->address), *name = NULL;
 	struct data_access typed;
-	char *name = NULL;
 
 	member->object_offset = offset;
-	if (namer__find_type(namer, access, &typed))
-		name = name_by_type(&typed, &object, member);
+	if (!namer__place_type(namer, access, &found, &typed))
+		typed = (struct data_access){ 0 };
+	widen_to_record(&typed, records, &found, member->offset);
+	if (typed.type)
+		name = name_by_type(&typed, &object, member, place);
 	if (object.type)
 		object.type = arena__string(&line->strings, object.type, strlen(object.type));
 	object.start = member->offset - member->object_offset;
-	member->name = contended_line__keep(
-		line, name ?: name_by_place(&found.name, offset, access->address));
+	member->name = contended_line__keep(line, name ?: must_strdup(place));
+	free(place);
 	member->object = contended_line__add_object(line, &object);
 }

@@ -65,11 +65,10 @@ u64 data_type__fold(const struct data_type *type, u64 offset, u64 longest)
 	return offset;
 }
 
-/* The one private member of a library's wrapper, such as std::atomic's, says nothing. */
-static bool is_wrapping(const struct data_type *type, const struct type_member *member)
+bool data_type__is_wrapper(const struct data_type *type)
 {
 	return type->nr_members == 1 &&
-	       (starts_with(member->name, "_M_") || starts_with(member->name, "__"));
+	       (starts_with(type->members->name, "_M_") || starts_with(type->members->name, "__"));
 }
 
 static void append_step(struct text *path, const struct data_type *type, u64 offset, u64 longest)
@@ -82,7 +81,7 @@ static void append_step(struct text *path, const struct data_type *type, u64 off
 			text__unsigned(path, offset / type->element->size, 0);
 		text__char(path, ']');
 	} else if (members_at(type, offset, &member) &&
-		   !(path->length && is_wrapping(type, member))) {
+		   !(path->length && data_type__is_wrapper(type))) {
 		text__printf(path, "%s%s", path->length ? "." : "", member->name);
 	}
 }

@@ -35,6 +35,9 @@ static inline bool data_type__is_record(const struct data_type *type)
 	return type->kind == TYPE_RECORD || type->kind == TYPE_UNION;
 }
 
+/* A library's type with one private member, such as std::atomic's, whose name says nothing. */
+bool data_type__is_wrapper(const struct data_type *type);
+
 /* A part of an object that has no smaller parts. */
 struct data_member {
 	char *path; /* "stats[3].hits"; "{a|b}" where members overlap; "" for a whole scalar */

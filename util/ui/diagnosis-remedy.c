@@ -26,7 +26,8 @@ static s64 member__group(const struct sharing_member *member, enum verdict verdi
 
 	if (member->writers.count == 1 && (!shared || verdict == VERDICT_FALSE_SHARING))
 		return member->writers.at->tid;
-	if (member->users.count == 1)
+	/* Other readers may have gone unsampled, and any would lose it to a writer beside it. */
+	if (member->users.count == 1 && member->writers.count)
 		return member->users.at->tid;
 	if (shared)
 		return GROUP_SHARED;

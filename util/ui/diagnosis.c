@@ -118,7 +118,8 @@ static void print_use(struct text *out, const struct sharing_use *use)
 	if (use->source.file) {
 		text__string(out, " at ");
 		text__name(out, basename(use->source.file), 0);
-		text__printf(out, ":%u", use->source.line);
+		if (use->source.line)
+			text__printf(out, ":%u", use->source.line);
 	}
 	text__printf(out, ", %u sample%s\n", use->nr_samples, plural(use->nr_samples));
 }
