@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
 #include "tools/builtin.h"
 #include "util/analysis/timer-classes.h"
-#include "util/ui/c2c.h"
+#include "util/pipeline/inputs.h"
+#include "util/ui/c2c-export.h"
 #include "util/ui/diagnosis.h"
 #include "util/ui/pager.h"
 
@@ -11,6 +14,8 @@
 struct c2c_command {
 	struct session_options session;
 	struct c2c_view view;
+	enum export_format format;
+	struct export_tables export;
 	u64 memory_mib;
 	bool stats_only;
 	bool show_all;
@@ -82,6 +87,7 @@ static const struct option_spec specs[] = {
 	  "Group a line's rows by pid, tid, iaddr, dso" },
 	{ 'N', "node-info", NULL, parse_node_detail, AT(view.node_detail),
 	  "Show shares by node; twice, the CPUs" },
+	{ 0, "format", "FORMAT", option__document_format, AT(format), "text, json, csv or jsonl" },
 	{ 0, "stats", NULL, option__flag, AT(stats_only), "Show only the statistics" },
 	{ 0, "show-all", NULL, option__flag, AT(show_all), "Show every line and every verdict" },
 	{ 0, "no-source", NULL, option__flag, AT(view.no_source),
@@ -145,27 +151,54 @@ static int print(const struct c2c_command *command, struct session *session,
 	return status;
 }
 
-static int report(struct c2c_command *command, struct error *err)
+static int report(struct c2c_command *command, struct session *session, struct error *err)
 {
-	struct session *session = session__open(&command->session, err);
+	struct recording *recording = session__recording(session);
+	struct access_log *log = access_log__new(
+		session, recording->env->cacheline_size << command->view.double_lines,
+		min_u64(command->memory_mib, SIZE_MAX / MIB) * MIB);
 	struct c2c_results results = { 0 };
-	struct access_log *log;
-	int status;
+	int status = analyze(command, log, &results, err);
 
-	if (!session)
-		return -1;
-	log = access_log__new(session,
-			      session__recording(session)->env->cacheline_size
-				      << command->view.double_lines,
-			      min_u64(command->memory_mib, SIZE_MAX / MIB) * MIB);
-	status = analyze(command, log, &results, err) ?: print(command, session, &results, err);
-	if (!status)
-		status = session__conclude(session);
+	if (!status && command->format) {
+		c2c_export__add(&command->export, recording, &command->view, &results.tables,
+				&results.sharing);
+		status = command->export.status;
+	} else if (!status) {
+		status = print(command, session, &results, err);
+	}
 	sharing__free(&results.sharing);
 	c2c_tables__free(&results.tables);
 	access_log__free(log);
-	session__close(session);
 	return status;
+}
+
+/* What -d means by default depends on each recording. */
+static int report_input(void *context, struct session *session, struct error *err)
+{
+	struct c2c_command *command = context;
+	enum c2c_display display = command->view.tables.display;
+	int status = report(command, session, err);
+
+	command->view.tables.display = display;
+	return status;
+}
+
+static int report_all(struct c2c_command *command, struct error *err)
+{
+	bool is_flat = command->format == EXPORT_CSV || command->format == EXPORT_JSONL;
+	int status;
+
+	if (command->session.inputs.count > 1 && !is_flat) {
+		error__usage(err, "cache lines have no names by which to merge several recordings");
+		return error__advise(err, "'memperf mem summary' merges their findings, and "
+					  "--format csv or jsonl lists the lines of each.");
+	}
+	command->export = export_tables__begin(&c2c_schema, command->format, STDOUT_FILENO, err);
+	status = inputs__read(&command->session, report_input, command, err);
+	if (status < 0)
+		command->export.status = -1;
+	return export_tables__end(&command->export) ?: status;
 }
 
 int cmd_c2c_report(int argc, char **argv, struct error *err)
@@ -192,7 +225,7 @@ int cmd_c2c_report(int argc, char **argv, struct error *err)
 	int status = options__parse(&line, argc, argv, err);
 
 	if (status > 0)
-		status = report(&command, err);
+		status = report_all(&command, err);
 	session_options__free(&command.session);
 	return status;
 }

@@ -2,6 +2,7 @@
 #include "tools/builtin.h"
 #include "util/ui/header.h"
 #include "util/ui/pager.h"
+#include "util/ui/pprof.h"
 #include "util/ui/script.h"
 
 struct options {
@@ -21,7 +22,8 @@ struct options {
 static const struct option_spec specs[] = {
 	{ 'F', "fields", "LIST", option__script_fields, AT(script.fields),
 	  "the fields to show, or +FIELD and -FIELD; TYPE: before them for one type of event" },
-	{ 0, "format", "FORMAT", option__export_format, AT(script.format), "text, csv or jsonl" },
+	{ 0, "format", "FORMAT", option__export_format, AT(script.format),
+	  "text, csv, jsonl or pprof" },
 	{ 'G', "hide-call-graph", NULL, option__flag, AT(script.hide_call_graph),
 	  "leave out call chains" },
 	{ 0, "max-stack", "N", option__number, AT(script.max_stack),
@@ -130,13 +132,28 @@ static int run(struct options *options, struct error *err)
 	return status;
 }
 
+static int export_profile(const struct options *options, struct error *err)
+{
+	const struct script_options *script = &options->script;
+	const struct pprof_options profile = {
+		.max_stack = script->hide_call_graph ? 0 : script->max_stack,
+	};
+
+	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
+		if (field_choice__is_given(&script->fields.choice[kind]))
+			return error__usage(err, "-F does not go with --format pprof");
+	return pprof__export(&profile, &options->session, err);
+}
+
 int cmd_script(int argc, char **argv, struct error *err)
 {
 	struct options options = { .script = { .max_stack = DEFAULT_MAX_STACK,
 					       .cpus = &options.session.filter.cpus } };
 	int status = parse_options(&options, argc, argv, err);
 
-	if (status > 0)
+	if (status > 0 && options.script.format == EXPORT_PPROF)
+		status = export_profile(&options, err);
+	else if (status > 0)
 		status = run(&options, err);
 	session_options__free(&options.session);
 	return status;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "tools/builtin.h"
+#include "util/analysis/report-keys.h"
 #include "util/base/words.h"
 #include "util/pipeline/field-table.h"
 #include "util/ui/script-fields.h"
@@ -79,6 +80,8 @@ static int list_commands(const char *family)
 /* This and the next serve completion. */
 static int list_keys(void)
 {
+	for (size_t i = 0; quantity__at(i); i++)
+		puts(quantity__at(i)->name);
 	for (size_t i = 0; field_table__at(i); i++)
 		puts(field_table__at(i)->name);
 	return EXIT_WHOLE;

@@ -1,23 +1,20 @@
 """`script --format`, read back by Python's own parsers."""
 
-import csv
-import io
-import json
 import random
 
 import pytest
 from fixture.abi import Sample
+from fixture.exports import table
 from fixture.recording import MEM_SAMPLE, Recording
+
+ORIGIN = {"version": 1, "host": "host", "build_id": None}
 
 
 @pytest.fixture
 def export(memperf, tmp_path):
     def export(recording, form, *arguments):
         recording.write(tmp_path / "perf.data")
-        text = memperf("script", "--format", form, *arguments, text=False).decode()
-        if form == "csv":
-            return list(csv.DictReader(io.StringIO(text, newline=""), strict=True))
-        return [json.loads(line) for line in text.split("\n")[:-1]]
+        return table(memperf, form, "script", *arguments)
 
     return export
 
@@ -28,7 +25,7 @@ def test_a_memory_sample(export):
     recording.comm("prog")
     recording.mmap("/nowhere/prog", 0x400000, 0x1000)
     recording.sample(ip=0x400123, addr=2**64 - 8, weight=(40, 50, 60), period=7, cpu=2)
-    row = {
+    row = ORIGIN | {
         "comm": "prog",
         "tid": 1000,
         "cpu": 2,
@@ -40,9 +37,9 @@ def test_a_memory_sample(export):
         "data_src_op": "LOAD",
         "data_src_level": "L1 hit",
         "data_src_snoop": "None",
-        "data_src_tlb": "N/A",
+        "data_src_tlb": None,
         "data_src_locked": "No",
-        "data_src_blocked": "N/A",
+        "data_src_blocked": None,
         "weight": 40,
         "ins_lat": 50,
         "retire_lat": 60,
@@ -62,8 +59,9 @@ def test_every_row_has_every_column(export):
     recording.sample(ip=0x10, weight=9, callchain=[-512, 0x10, 0x20])
     recording.sample(clock)
     assert export(recording, "jsonl", "-F", "raw:weight,ip,socket", "-F", "sw:misc") == [
-        {"misc": None, "weight": 9, "ip": "0x10", "socket": -1, "callchain": "0x10;0x20"},
-        {"misc": "U", "weight": None, "ip": None, "socket": None, "callchain": None},
+        ORIGIN
+        | {"misc": None, "weight": 9, "ip": "0x10", "socket": None, "callchain": "0x10;0x20"},
+        ORIGIN | {"misc": "U", "weight": None, "ip": None, "socket": None, "callchain": None},
     ]
 
 

@@ -87,6 +87,7 @@ def complete(line):
         ("mem report -s symbol_d", "symbol_daddr"),
         ("mem report --sort = mem,object_", "mem,object_kind mem,object_offset"),
         ("report -F +symbol_d", "+symbol_daddr"),
+        ("report -F overhead_c", "overhead_children"),
         ("script -F ip,-brstacks", "ip,-brstacksym"),
         ("record -F sym", ""),
         ("report -i ", ""),

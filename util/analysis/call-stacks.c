@@ -170,7 +170,8 @@ static void hash_code_fields(struct stack_worker *worker, const struct batch *ba
 		const struct field_use *use = rows__field(rows, index);
 		const struct field *field = use->field;
 
-		if (!(field->needs & CODE_COLUMNS))
+		if (!(field->needs & CODE_COLUMNS) ||
+		    worker->stacks->options.other_fields & BIT(index))
 			continue;
 		field->extract(use, worker->expansion.worker, batch, &worker->values);
 		for (size_t i = 0; i < batch->count; i++) {

@@ -25,6 +25,7 @@ struct call_stack_options {
 	bool with_inlined;
 	bool hide_unresolved;
 	u64 max_depth;
+	u64 other_fields; /* a BIT() for each of the rows' fields that is not a key of the report */
 };
 
 /* Its value is a `const struct frame *`, or NULL. Equal stacks may have different values. */

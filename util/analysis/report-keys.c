@@ -37,6 +37,11 @@ static const char lacking[] = "comm_nodigit parent cgroup_id "
 			      "addr_to callchain_branch_predicted callchain_branch_abort "
 			      "callchain_branch_cycles trace_fields";
 
+const struct quantity *quantity__at(size_t index)
+{
+	return index < ARRAY_SIZE(quantities) ? &quantities[index] : NULL;
+}
+
 static const struct quantity *match_quantity(const char *word)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(quantities); i++)

@@ -24,6 +24,9 @@ struct quantity {
 	u8 slot;
 };
 
+/* NULL past the last. */
+const struct quantity *quantity__at(size_t index);
+
 /* One of the two is set. */
 struct report_key {
 	const struct field *field;

@@ -6,8 +6,9 @@
 #include "util/analysis/latency.h"
 #include "util/analysis/report-keys.h"
 #include "util/data/format.h"
+#include "util/pipeline/field-table.h"
 
-#define MAX_KEYS (ROWS_MAX_FIELDS - 2) /* less the stack and the object's kind */
+#define MAX_KEYS (ROWS_MAX_FIELDS - 2) /* less the object's kind, and the stack or the build id */
 #define PERCENT_WIDTH 8
 #define SUM_WIDTH 12
 
@@ -39,7 +40,7 @@ struct planner {
 	key_list_t shown;
 };
 
-static u64 combined_sample_type(const struct recording *recording)
+u64 combined_sample_type(const struct recording *recording)
 {
 	u64 sample_type = 0;
 
@@ -281,6 +282,9 @@ static int list_keys(struct planner *planner, struct error *err)
 	    key_list__parse(&planner->shown, fields + !replaces_default(fields), false, err))
 		return -1;
 
+	if (planner->options->for_export && key_list__parse(&planner->sorted, "host", true, err))
+		return -1;
+
 	vec__each(listed, &planner->sorted)
 		key_list__add(&planner->shown, *listed);
 	vec__each(listed, &planner->shown)
@@ -436,6 +440,16 @@ static void elide_columns(struct report_plan *plan)
 		column->elided = column->only && some_vary;
 }
 
+/* Unless it is one of the keys, it does not tell rows apart. */
+static void add_build_id(struct report_plan *plan)
+{
+	unsigned int nr_keys = plan->rows.nr_fields;
+
+	plan->build_id_field = rows_spec__add_field(&plan->rows, field_table__find("build_id"));
+	if (plan->build_id_field == nr_keys)
+		plan->stacks.other_fields = BIT(plan->build_id_field);
+}
+
 static void lay_out(struct planner *planner)
 {
 	const struct filter_options *filter = planner->filter;
@@ -459,6 +473,8 @@ static void lay_out(struct planner *planner)
 		plan->unnamed = unnamed_objects__plan(&plan->rows, plan->recorded_samples);
 	if (plan->stacks.keeps_stacks)
 		plan->stack_field = rows_spec__add_field(&plan->rows, &stack_field);
+	if (planner->options->for_export)
+		add_build_id(plan);
 }
 
 int report_plan__init(struct report_plan *plan, const struct report_options *options,

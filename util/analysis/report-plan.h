@@ -47,7 +47,8 @@ struct report_options {
 	bool show_samples;
 	bool show_period;
 	bool show_cpu_utilization;
-	bool relative; /* percentages leave out what the filters hide */
+	bool relative;	 /* percentages leave out what the filters hide */
+	bool for_export; /* rows keep to one host, and know their binaries */
 	double percent_limit;
 	u64 max_stack;
 	struct graph_options graph;
@@ -104,6 +105,7 @@ struct report_plan {
 	u8 with_children; /* the overhead, with that of callees */
 	u8 stack_samples; /* these two only where stacks are kept */
 	u8 stack_field;
+	u8 build_id_field; /* only for an export */
 };
 
 int report_plan__init(struct report_plan *plan, const struct report_options *options,
@@ -112,3 +114,6 @@ int report_plan__init(struct report_plan *plan, const struct report_options *opt
 /* For when the samples have shown that the threads seldom ran side by side. */
 void report_plan__drop_latency(struct report_plan *plan);
 void report_plan__free(struct report_plan *plan);
+
+/* What the samples of any of the events have. */
+u64 combined_sample_type(const struct recording *recording);

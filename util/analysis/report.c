@@ -102,12 +102,17 @@ int report__collect(struct report *report, const struct report_options *options,
 	consumer = chain_consumers(report, session_options->filter.hide_unresolved);
 	if (session__run(session, &consumer, err))
 		return -1;
+	report__finish(report);
+	return 0;
+}
+
+void report__finish(struct report *report)
+{
 	rows__finish(report->rows);
 	if (report->plan.has_optional_latency &&
 	    parallel_samples__are_rare(&report->parallel_samples))
 		report_plan__drop_latency(&report->plan);
 	list_sections(report);
-	return 0;
 }
 
 void report__free(struct report *report)
@@ -156,4 +161,17 @@ u64 report__whole(const struct report *report, const struct view *view, struct s
 {
 	return view__total(view, id) +
 	       (report->options->relative ? 0 : view__hidden_total(view, id));
+}
+
+/* perf compares in single precision, which decides for rows right at the limit. */
+bool report__reaches_limit(const struct report *report, const struct view *view, size_t row)
+{
+	float limit = report->options->percent_limit;
+	u64 cost, whole;
+
+	if (!limit)
+		return true;
+	cost = view__sum(view, row, (struct sum_id){ .measure = report->plan.with_children });
+	whole = report__whole(report, view, (struct sum_id){ .measure = report->plan.overhead });
+	return whole && (float)(100.0 * cost / whole) >= limit;
 }

@@ -32,6 +32,8 @@ struct report {
 int report__collect(struct report *report, const struct report_options *options,
 		    const struct session_options *session_options, struct session *session,
 		    struct error *err);
+/* The last step of that, for a report whose rows were filled otherwise. */
+void report__finish(struct report *report);
 void report__free(struct report *report);
 
 /* The rows of one section. A report without a hierarchy has one level. */
@@ -47,3 +49,5 @@ void report_views__free(struct report_views *views);
 
 /* What the percentages of a sum are of. */
 u64 report__whole(const struct report *report, const struct view *view, struct sum_id id);
+/* Whether --percent-limit lets the row be shown. */
+bool report__reaches_limit(const struct report *report, const struct view *view, size_t row);

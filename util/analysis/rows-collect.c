@@ -222,3 +222,34 @@ void rows__collect(void *context, unsigned int worker, const struct batch *batch
 		add_measure(&rows->spec.measures[i],
 			    rows->key_words + TALLY_SUMS + rows->first_sum[i], collector, batch);
 }
+
+void rows__add(struct rows *rows, u32 event, const struct field_value *values, const u64 *sums)
+{
+	struct collector *collector = rows->collectors[0] ?: collector__new(rows);
+	u64 key[1 + ROWS_MAX_FIELDS * FIELD_MAX_PARTS], *tail;
+
+	rows->collectors[0] = collector;
+	memset(key, 0, rows->key_words * sizeof(*key));
+	key[0] = event_set__of(event, 1) | (values ? 0 : BUCKET_HIDDEN);
+	for (unsigned int i = 0; values && i < rows->spec.nr_fields; i++) {
+		for (unsigned int part = 0; part < rows->fields[i].nr_parts; part++) {
+			struct bit_place place = rows->fields[i].places[part];
+
+			key[place.word] |= (values[i].part[part] & place.mask) << place.shift;
+		}
+	}
+	for (u32 word = 0; word < rows->key_words; word++)
+		collector->keys[word][0] = key[word];
+	collector->hashes[0] = hash_words(key, rows->key_words) >> 32;
+
+	/* The first to be added counts as the earliest. */
+	tail = find_or_add_tally(rows, collector, 0) + rows->key_words;
+	tail[TALLY_TIME] = min_u64(tail[TALLY_TIME], collector->index.count);
+	for (unsigned int i = 0; i < rows->spec.nr_measures; i++) {
+		const struct measure *measure = &rows->spec.measures[i];
+		u64 *own = tail + TALLY_SUMS + rows->first_sum[i];
+
+		for (unsigned int slot = measure__nr_slots(measure); slot--; own++, sums++)
+			*own = measure->keeps_maximum ? max_u64(*own, *sums) : *own + *sums;
+	}
+}

@@ -33,6 +33,11 @@ void rows__free(struct rows *rows);
 /* Feed this the samples, by session__run() or from another consumer, and then finish. */
 struct consumer rows__consumer(struct rows *rows);
 void rows__finish(struct rows *rows);
+/*
+ * In place of samples, from one thread: adds a lane of sums that other rows with the same measures
+ * have made. `values` has one for each field, or is NULL for samples that a filter hid.
+ */
+void rows__add(struct rows *rows, u32 event, const struct field_value *values, const u64 *sums);
 
 bool rows__has_event(const struct rows *rows, u32 event);
 unsigned int rows__nr_fields(const struct rows *rows);

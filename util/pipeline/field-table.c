@@ -5,12 +5,13 @@
 
 #include "util/arm-spe/fields.h"
 #include "util/sample/object.h"
+#include "util/sample/origin-fields.h"
 
 /* A short word means the first name that it begins, and these are in perf's order for that. */
 static const struct field_set *const sets[] = {
 	&code_fields,	  &task_fields,	  &source_fields, &cost_fields,	  &data_fields,
 	&data_src_fields, &line_fields,	  &type_fields,	  &branch_fields, &trace_fields,
-	&spe_fields,	  &object_fields, NULL,
+	&spe_fields,	  &object_fields, &origin_fields, NULL,
 };
 
 const struct field *field_table__at(size_t index)

@@ -1,41 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/ui/export.h"
 
-#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+#include <math.h>
 
-int option__export_format(void *target, const char *argument, struct error *err)
+#include "util/base/digits.h"
+#include "util/base/utf8.h"
+
+#define MILLION 1000000
+
+static int parse_format(enum export_format *format, const char *argument, enum export_format last,
+			struct error *err)
 {
 	static const char *const names[] = {
-		[EXPORT_NONE] = "text",
-		[EXPORT_CSV] = "csv",
-		[EXPORT_JSONL] = "jsonl",
+		[EXPORT_NONE] = "text", [EXPORT_CSV] = "csv",	  [EXPORT_JSONL] = "jsonl",
+		[EXPORT_JSON] = "json", [EXPORT_PPROF] = "pprof",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (!strcmp(names[i], argument)) {
-			*(enum export_format *)target = i;
+		if ((i <= EXPORT_JSONL || i == last) && !strcmp(names[i], argument)) {
+			*format = i;
 			return 0;
 		}
 	}
-	return error__set(err, "'%s' is not text, csv or jsonl", argument);
+	return error__set(err, "'%s' is not text, csv, jsonl or %s", argument, names[last]);
 }
 
-/* The size of the well-formed UTF-8 character at `at`, which is not ASCII; else 0. */
-static size_t character_size(const u8 *at, size_t left)
+int option__export_format(void *target, const char *argument, struct error *err)
 {
-	static const u32 least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	size_t size = __builtin_clz(~((u32)*at << 24));
-	u32 code;
+	return parse_format(target, argument, EXPORT_PPROF, err);
+}
 
-	if (size < 2 || size > 4 || size > left)
-		return 0;
-	code = *at & 0x7f >> size;
-	for (size_t i = 1; i < size; i++) {
-		if ((at[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (at[i] & 0x3f);
-	}
-	return code >= least[size] && code <= 0x10ffff && (code & ~0x7ffU) != 0xd800 ? size : 0;
+int option__document_format(void *target, const char *argument, struct error *err)
+{
+	return parse_format(target, argument, EXPORT_JSON, err);
 }
 
 static void quote_ascii(enum export_format format, char character, struct text *out)
@@ -66,7 +63,7 @@ static void quote(const struct export_row *row)
 	out->length = row->value_start;
 	text__string(out, starts_formula(row->format, value[0]) ? "\"'" : "\"");
 	for (size_t i = 0; i < length;) {
-		size_t size = value[i] < 0x80 ? 1 : character_size(value + i, length - i);
+		size_t size = utf8__character_size(value + i, length - i);
 
 		if (size == 1)
 			quote_ascii(row->format, value[i], out);
@@ -118,43 +115,33 @@ static size_t tidy_number(char *value, size_t length)
 	return length - zeros;
 }
 
-void export_row__begin_cell(struct export_row *row, const char *name)
+void export_row__end_json(struct export_row *row)
 {
 	struct text *out = row->out;
+	size_t length = out->length - row->value_start;
+	char *value = text__room(out, 2) - length;
 
-	if (row->nr_cells++)
-		text__char(out, ',');
-	else if (row->format == EXPORT_JSONL)
-		text__char(out, '{');
-	if (row->format == EXPORT_JSONL) {
-		text__char(out, '"');
-		text__string(out, name);
-		text__string(out, "\":");
+	if (!length) {
+		text__string(out, "null");
+		return;
 	}
-	row->value_start = out->length;
+	memmove(value + 1, value, length);
+	value[0] = value[length + 1] = '"';
+	out->length += 2;
 }
 
 void export_row__end_cell(struct export_row *row, enum field_kind kind)
 {
 	struct text *out = row->out;
 	size_t length = out->length - row->value_start;
-	char *value = text__room(out, 2) - length;
+	char *value = text__room(out, 0) - length;
 
 	if (length && kind == FIELD_NUMBER)
-		length = tidy_number(value, length);
-	out->length = row->value_start + length;
-	if (!length) {
-		if (row->format == EXPORT_JSONL)
-			text__string(out, "null");
-	} else if (kind == FIELD_NUMBER) {
-		return;
-	} else if (!is_plain(row->format, (const u8 *)value, length)) {
+		out->length = row->value_start + tidy_number(value, length);
+	if (length && kind != FIELD_NUMBER && !is_plain(row->format, (const u8 *)value, length))
 		quote(row);
-	} else if (row->format == EXPORT_JSONL) {
-		memmove(value + 1, value, length);
-		value[0] = value[length + 1] = '"';
-		out->length += 2;
-	}
+	else
+		export_row__end_digits(row, kind);
 }
 
 void export_row__end(struct export_row *row)
@@ -169,4 +156,44 @@ void export_row__heading(struct export_row *row, const char *name)
 {
 	export_row__begin_cell(row, name);
 	text__string(row->out, name);
+}
+
+void export_row__string(struct export_row *row, const char *name, const char *value,
+			enum field_kind kind)
+{
+	export_row__begin_cell(row, name);
+	text__string(row->out, value ?: "");
+	export_row__end_cell(row, kind);
+}
+
+/* A whole number keeps its ".0", so that a reader gives the column one type. */
+void export__fraction(struct text *out, double value)
+{
+	u64 millionths = fabs(value) < 1e12 ? llround(fabs(value) * MILLION) : 0;
+	char *end;
+
+	if (fabs(value) >= 1e12) {
+		text__printf(out, "%.1f", value);
+		return;
+	}
+	if (value < 0 && millionths)
+		text__char(out, '-');
+	digits__append_decimal(out, millionths / MILLION, 0);
+	text__char(out, '.');
+	end = digits__exactly(text__room(out, DIGITS_ROOM), millionths % MILLION, 6);
+	while (end[-1] == '0' && end[-2] != '.')
+		end--;
+	text__end_at(out, end);
+}
+
+void export__trim_from(struct text *out, size_t start)
+{
+	size_t first = start;
+
+	while (out->length > start && out->data[out->length - 1] == ' ')
+		out->length--;
+	while (first < out->length && (out->data[first] == ' ' || out->data[first] == '\n'))
+		first++;
+	memmove(out->data + start, out->data + first, out->length - first);
+	out->length -= first - start;
 }

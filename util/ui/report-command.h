@@ -2,6 +2,7 @@
 /* What `report` and `mem report` have in common: most options, and all that follows them. */
 #pragma once
 
+#include "util/ui/export.h"
 #include "util/ui/pager.h"
 #include "util/ui/report-cells.h"
 
@@ -9,6 +10,7 @@ struct report_command {
 	struct session_options session;
 	struct report_options report;
 	struct report_style style;
+	enum export_format format;
 	enum color_mode color;
 	bool dump;
 	bool header;

@@ -143,6 +143,7 @@ const struct option_spec report_option_specs[] = {
 	  "Group and sort by these keys; +KEYS adds to the default" },
 	{ 'F', "fields", "KEYS", option__string, AT(report.fields),
 	  "Show these columns; +KEYS adds to the default" },
+	{ 0, "format", "FORMAT", option__export_format, AT(format), "text, csv, jsonl or pprof" },
 	{ 'n', "show-nr-samples", NULL, option__flag, AT(report.show_samples),
 	  "Add a column of sample counts" },
 	{ 0, "show-total-period", NULL, option__flag, AT(report.show_period),

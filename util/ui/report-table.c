@@ -155,17 +155,6 @@ struct table_writer {
 	struct ordered_output *output;
 };
 
-/* perf compares in single precision, which decides for rows right at the limit. */
-static bool reaches_limit(const struct report *report, const struct view *view, size_t row)
-{
-	float limit = report->options->percent_limit;
-	struct sum_id cost = { .measure = report->plan.with_children };
-	struct sum_id whole = { .measure = report->plan.overhead };
-
-	return !limit || (float)percent_of(view__sum(view, row, cost),
-					   report__whole(report, view, whole)) >= limit;
-}
-
 /* Returns whether any of the rows is shown. */
 static bool list_entries(struct table_writer *writer, unsigned int depth, size_t first, size_t end)
 {
@@ -176,7 +165,7 @@ static bool list_entries(struct table_writer *writer, unsigned int depth, size_t
 		const struct view *below;
 		size_t at = writer->entries.count;
 
-		if (!reaches_limit(writer->cells->report, views->levels[depth], row))
+		if (!report__reaches_limit(writer->cells->report, views->levels[depth], row))
 			continue;
 		vec__push(&writer->entries, (struct entry){ .row = row, .depth = depth });
 		if (depth + 1 == views->nr_levels)
@@ -194,7 +183,7 @@ static void print_flat_row(const struct table_writer *writer, size_t row, struct
 	const struct view *view = writer->views->levels[0];
 
 	view__prefetch_after(view, row);
-	if (!reaches_limit(writer->cells->report, view, row))
+	if (!report__reaches_limit(writer->cells->report, view, row))
 		return;
 	report_cells__append_all(writer->cells, &writer->leading, view, row, true, out);
 	text__char(out, '\n');

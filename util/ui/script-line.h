@@ -6,6 +6,7 @@
 #include "util/data/tracepoint-text.h"
 #include "util/pipeline/ordered.h"
 #include "util/sample/batch-parts.h"
+#include "util/ui/export-field.h"
 #include "util/ui/script.h"
 #include "util/ui/text-cache.h"
 
@@ -29,6 +30,8 @@ struct script {
 	fields_t all_fields;
 	bool has_call_chains;
 	struct field_use extras[MAX_EXTRAS];
+	u64 first_cells; /* of an export: a BIT() for the first cell of each field */
+	struct export_form extra_forms[MAX_EXTRAS];
 	struct script_worker **workers;
 };
 
@@ -39,7 +42,8 @@ struct script_worker {
 	struct text_cache data_srcs;
 	struct text_cache names;
 	struct text_cache places;
-	struct text symbols; /* the names for the batch's rows, one after another */
+	struct text_cache cells; /* of an export, quoted */
+	struct text symbols;	 /* the names for the batch's rows, one after another */
 	size_t symbol_starts[BATCH_CAPACITY + 1];
 	struct tracepoint_printer *tracepoints; /* NULL if no line shows one */
 	struct field_values *extra_values;	/* of the batch */
@@ -121,6 +125,7 @@ void line__trace(const struct line *line);
 
 /* script-export.c */
 
+void script__plan_export(struct script *script);
 void script__export_heading(const struct script *script, struct text *out);
 /* One row for each of the sample's events. */
 void line__export(struct line *line);

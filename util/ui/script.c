@@ -78,6 +78,8 @@ static columns_t needed_columns(const struct script *script)
 	}
 	if (script->has_call_chains)
 		needs |= BIT(COL_RECORD) | ANY_ADDRESS;
+	if (script->options->format)
+		needs |= BIT(COL_CODE_MAP);
 	return needs | BIT(COL_EVENTS);
 }
 
@@ -224,6 +226,7 @@ static void end_workers(struct script *script, unsigned int nr_workers)
 		text_cache__free(&worker->data_srcs);
 		text_cache__free(&worker->names);
 		text_cache__free(&worker->places);
+		text_cache__free(&worker->cells);
 		text__free(&worker->symbols);
 		tracepoint_printer__free(worker->tracepoints);
 		free(worker->extra_values);
@@ -249,6 +252,8 @@ static int print_all(struct script *script, int fd, struct error *err)
 	int status;
 
 	start_workers(script, nr_workers);
+	if (script->options->format)
+		script__plan_export(script);
 	script__export_heading(script, &heading);
 	status = text__flush(&heading, fd, err)
 			 ?: ordered__print(script->session, &printer, fd, err);
