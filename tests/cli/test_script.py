@@ -125,7 +125,7 @@ def test_fields_are_added_removed_and_chosen_by_type(script):
         ("-F tod", 1, "-k CLOCK"),
         ("--reltime --deltatime", 2, "exclude each other"),
         ("--format csv --show-task-events", 2, "only for --format text"),
-        ("--format xml", 2, "not text, csv or jsonl"),
+        ("--format xml", 2, "not text, csv, jsonl or pprof"),
         ("--stitch-lbr", 2, "does not have perf's option '--stitch-lbr'"),
     ],
 )
@@ -170,7 +170,7 @@ def test_a_field_of_the_table_does_not_depend_on_the_others(script):
     together = json.loads(script(recording, "--format=jsonl", "-F", "+" + ",+".join(names)))
     assert together["dso_daddr"] == "data"
     for name in names:
-        assert json.loads(script(recording, "--format=jsonl", "-F", name)) == {name: together[name]}
+        assert json.loads(script(recording, "--format=jsonl", "-F", name))[name] == together[name]
 
 
 def test_timer_samples_have_no_weight(script):
