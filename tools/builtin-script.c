@@ -43,7 +43,7 @@ static const struct option_spec specs[] = {
 	  "narrow columns for the command and the CPU" },
 	{ 0, "header", NULL, option__flag, AT(header), "begin with what the file says of itself" },
 	{ 0, "header-only", NULL, option__flag, AT(header_only), "show only that" },
-	{ 'I', "show-info", NULL, option__flag, AT(show_info), "add the topology to the header" },
+	{ 'I', "show-info", NULL, option__flag, AT(show_info), "--header, with the topology" },
 	SHOW("task", task, "show forks, exits and changes of name"),
 	SHOW("mmap", mmap, "show mappings"),
 	SHOW("switch", switches, "show context switches"),
@@ -64,8 +64,9 @@ static int check_options(const struct options *options, struct error *err)
 	if (script->relative_time + script->delta_time + script->show.round > 1)
 		return error__usage(
 			err, "--reltime, --deltatime and --show-round-events exclude each other");
-	if (script->format && (moves_times || script->latency_format || options->header ||
-			       options->header_only || shown_records__any(&script->show)))
+	if (script->format &&
+	    (moves_times || script->latency_format || options->header || options->header_only ||
+	     options->show_info || shown_records__any(&script->show)))
 		return error__usage(
 			err,
 			"--header, --reltime, --deltatime, -L and --show-*-events are only for --format text");
@@ -104,7 +105,7 @@ static int print(struct session *session, struct options *options, int fd, struc
 	struct text header = { 0 };
 	int status;
 
-	if (options->header || options->header_only)
+	if (options->header || options->header_only || options->show_info)
 		header__print(&header, session__reader(session), options->show_info);
 	status = text__flush(&header, fd, err);
 	text__free(&header);

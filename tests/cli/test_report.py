@@ -212,7 +212,7 @@ def test_cache_lines_group_alike_in_any_order(mem_report, workload, seed):
 
 def test_group_whose_leader_has_no_samples(mem_report):
     r = Recording()
-    r.event("mem-loads-aux")
+    r.event("cycles")
     loads = r.event("mem-loads")
     r.features[Feature.GROUP_DESC] = r.pack("I", 1) + r.string("{anon_group}") + r.pack("II", 0, 2)
     r.sample(loads)
@@ -378,3 +378,12 @@ def test_mem_report_needs_data_sources(memperf, tmp_path):
     result = memperf.run("mem", "report")
     assert result.returncode == 1
     assert "perf.data: the samples have no data source" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["report", "script"])
+def test_stacks_that_are_not_unwound_get_a_notice(memperf, tmp_path, command):
+    r = Recording()
+    r.event(sample_type=MEM_SAMPLE | Sample.CALLCHAIN | Sample.STACK_USER, exclude_callchain_user=1)
+    r.sample(ip=0x1000)
+    r.write(tmp_path / "perf.data")
+    assert memperf.run(command).stderr.count("call chains have only kernel frames") == 1

@@ -6,7 +6,7 @@ import shlex
 import subprocess
 
 import pytest
-from fixture.abi import Sample
+from fixture.abi import Feature, Sample
 from fixture.places import CORPUS, needs_corpus
 from fixture.recording import MEM_SAMPLE, Recording
 from fixture.reports import CONTEXT_USER, Workload, comparable
@@ -131,6 +131,27 @@ def test_the_first_name_of_a_thread_holds_from_its_start(memperf, perf, tmp_path
         recording.comm(name)
     recording.write(tmp_path / "perf.data")
     assert comparable(memperf("report")) == comparable(perf("report"))
+
+
+def test_the_loads_of_recent_intel_cpus_are_no_group(memperf, perf, tmp_path):
+    recording = Recording()
+    recording.event("cpu/mem-loads-aux/", config=0x8203)
+    recording.features[Feature.GROUP_DESC] = (
+        recording.pack("I", 1) + recording.string("{anon_group}") + recording.pack("II", 0, 2)
+    )
+    # After a day of uptime, a time is too long for its column.
+    recording.sample(recording.event(), ip=0x1000, time=123456 * 10**9)
+    recording.write(tmp_path / "perf.data")
+    arguments = ["mem", "report", "-s", "time,mem"]
+    assert comparable(memperf(*arguments)) == comparable(perf(*arguments))
+
+
+def test_no_samples_no_table(memperf, perf, tmp_path):
+    recording = Recording()
+    recording.event()
+    recording.comm("prog")
+    recording.write(tmp_path / "perf.data")
+    assert memperf("report") == perf("report")
 
 
 INLINING = """

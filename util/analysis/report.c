@@ -59,6 +59,12 @@ static bool has_groups(const struct event_list *events)
 	return false;
 }
 
+/* On recent Intel CPUs this event must lead the loads, and it takes no samples. */
+static bool is_mere_prop(const struct event *leader)
+{
+	return strstr(leader->name, "mem-loads-aux");
+}
+
 static void list_sections(struct report *report)
 {
 	const struct event_list *events = report->recording->events;
@@ -67,7 +73,8 @@ static void list_sections(struct report *report)
 
 	vec__each(each, &events->all) {
 		const struct event *event = *each;
-		const struct event *leader = group == CHOICE_NO ? event : event->leader;
+		bool is_apart = group == CHOICE_NO || is_mere_prop(event->leader);
+		const struct event *leader = is_apart ? event : event->leader;
 
 		if (report->options->skip_empty && !rows__has_event(report->rows, event->index))
 			continue;
@@ -79,8 +86,7 @@ static void list_sections(struct report *report)
 				  (struct report_section){
 					  .leader = leader,
 					  .grouped = forced ? events->all.count > 1
-							    : group != CHOICE_NO &&
-								      leader->nr_members > 1,
+							    : !is_apart && leader->nr_members > 1,
 					  .forced = forced,
 				  });
 		vec__push(&vec__last(&report->sections).events, event->index);

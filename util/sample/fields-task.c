@@ -215,6 +215,7 @@ static const struct field fields[] = {
 		.extract = extract_time,
 		.print = print_time,
 		.width_of = time_width,
+		.may_cut = field__always,
 	},
 	{
 		.name = "tgid",

@@ -2,6 +2,7 @@
 #include "util/ui/report-command.h"
 
 #include "util/analysis/merge.h"
+#include "util/ui/chain-notice.h"
 #include "util/ui/header.h"
 #include "util/ui/pprof.h"
 #include "util/ui/report-export.h"
@@ -52,10 +53,10 @@ static int show(struct report_command *command, struct session *session,
 	status = write_opening(command, session, pager.fd, err);
 	if (!status && command->format)
 		status = report_export__write(report, command->format, pager.fd, err);
-	else if (!status && report)
+	else if (!status && report && report->sections.count)
 		status = report_text__write(report, &command->style, command->session.filter.time,
 					    pager.fd, err);
-	else if (!status && !command->header_only)
+	else if (!status && !report && !command->header_only)
 		status = dump(command, session, pager.fd, err);
 	pager__finish(&pager);
 	return status;
@@ -69,6 +70,8 @@ static int show_rows(struct report_command *command, struct session *session, st
 
 	if (!status && !report.sections.count)
 		notice("%s: no samples to report", report.recording->path);
+	if (!status && (report.plan.stacks.keeps_stacks || report.plan.stacks.adds_callers))
+		chain_notice__give(report.recording);
 	report__free(&report);
 	return status;
 }

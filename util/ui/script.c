@@ -3,6 +3,7 @@
 #include "util/ui/script.h"
 
 #include "util/arm-spe/branch.h"
+#include "util/ui/chain-notice.h"
 #include "util/ui/record-text.h"
 #include "util/ui/script-line.h"
 
@@ -276,6 +277,8 @@ int script__print(struct session *session, struct script_options *options, int f
 				  err))
 		return -1;
 	make_formats(&script);
+	if (script.has_call_chains)
+		chain_notice__give(script.recording);
 	status = print_all(&script, fd, err);
 	for (size_t i = 0; i < script.recording->events->all.count; i++)
 		text__free(&script.formats[i].name);
