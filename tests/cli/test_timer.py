@@ -50,6 +50,22 @@ def test_loops_get_their_own_addresses(compile_program, build, loops):
         assert score.share("object") >= 0.4, (loop, score)
 
 
+def test_an_array_indexed_by_another(record, compile_program):
+    source = """
+        #include <sys/mman.h>
+        #define COUNT (1 << 22)
+        static unsigned order[COUNT];
+        int main(void) {
+            long *data = mmap((void *)0x10000000, COUNT * 8, 3, MAP_PRIVATE | MAP_ANON, -1, 0), got;
+            for (unsigned i = 0; i < COUNT; i++) order[i] = i * 2654435761U % COUNT, data[i] = i;
+            for (unsigned i = 0; i < 12 * COUNT; i++)
+                __asm__ volatile("mov (%1),%k0; mov (%2,%0,8),%0"
+                                 : "=&r"(got) : "r"(&order[i % COUNT]), "r"(data));
+        }"""
+    loads = [s for s in record(compile_program(source)) if (s.size, s.operation) == (8, "load")]
+    assert sum(0 <= s.addr - COUNTERS < 32 << 20 for s in loads) > len(loads) / 2
+
+
 def test_computing_is_no_access(compile_program):
     score = truth.score(*truth.record(compile_program(truth.SOURCE), "compute", 100))
     assert score.share("none") >= 0.98

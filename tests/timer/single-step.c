@@ -84,7 +84,9 @@ static void sample(struct checker *checker, const struct x86_snapshot *snapshot,
 	code = code_cache__find(checker->cache, &request, &base);
 	step->blame.precision = PRECISION_UNKNOWN;
 	if (code)
-		step->blame = x86_blame__find(code, base, snapshot, &checker->notes);
+		step->blame = x86_blame__find(code, base, snapshot,
+					      &(struct x86_memory){ code_request__read, &request },
+					      &checker->notes);
 	if (step->blame.precision == PRECISION_NONE)
 		step->is_jumped_to =
 			code->nodes.at[x86_code__find(code, step->ip - base)].first_jumper !=

@@ -15,12 +15,29 @@
 #define DI 0x6000
 #define ON_STACK 0xf000 /* at %rsp + 8 */
 
+struct word {
+	u64 address;
+	u64 value;
+};
+
 struct scenario {
 	const char *assembly;
 	const char *code; /* in hex, with | before the sampled instruction */
 	const char *expected;
 	u64 flags;
+	const struct word *later; /* memory when the sample is drained, up to address 0 */
 };
+
+/* The rest of the first megabyte holds zeros. */
+static bool read_later(const void *context, u64 address, void *to, size_t size)
+{
+	memset(to, 0, size);
+	for (const struct word *word = context; word->address; word++)
+		for (size_t i = 0; i < sizeof(u64); i++)
+			if (word->address + i - address < size)
+				((u8 *)to)[word->address + i - address] = word->value >> 8 * i;
+	return address < MIB;
+}
 
 static size_t parse(const char *hex, u8 *bytes, size_t *sampled)
 {
@@ -55,6 +72,7 @@ static void check(const struct scenario *scenarios, size_t count, u8 word_size, 
 		struct x86_snapshot snapshot = {
 			{ AX, CX, DX, 0, SP, BP, SI, DI }, it->flags, 0, stack, sizeof(stack),
 		};
+		struct x86_memory memory = { read_later, it->later };
 		size_t sampled = 0, size;
 		struct x86_blame blame;
 		struct x86_code code;
@@ -67,7 +85,7 @@ static void check(const struct scenario *scenarios, size_t count, u8 word_size, 
 		else
 			x86_code__from_window(&code, bytes, size, word_size, sampled, false);
 		snapshot.ip = BASE + sampled;
-		blame = x86_blame__find(&code, BASE, &snapshot, &notes);
+		blame = x86_blame__find(&code, BASE, &snapshot, it->later ? &memory : NULL, &notes);
 		x86_code__free(&code);
 		describe(&blame, got, sizeof(got));
 		if (strcmp(got, it->expected) != 0)
@@ -144,6 +162,28 @@ static void variables_seen_by_an_earlier_sample(UNUSED void **state)
 	CASE("seen in %rdx, with another value", SETS_POINTER "488b55d8|488b00 5d c3",
 	     "exact +13 6fe8/8 load"),
 	CASE("not trusted", SETS_POINTER "488b45d8 488b00|5d c3", "unknown +17 0/8 load"));
+}
+
+#define LATER(...) .later = (const struct word[]){ __VA_ARGS__, { 0 } }
+#define INDEXED "8b06 488b04c7|c3"
+#define VISITS_NODE "488b45d8 488b4010|48ff45d8 c3"
+
+static void addresses_from_memory_that_is_read_later(UNUSED void **state)
+{
+	CHECK(8, true,
+	CASE("mov (%rsi),%eax; mov (%rdi,%rax,8),%rax", INDEXED, "next +2 6010/8 load",
+	     LATER({ SI, 2 }, { DI + 16, AX })),
+	CASE("the index has changed", INDEXED, "unknown +2 0/8 load",
+	     LATER({ SI, 3 }, { DI + 16, AX })),
+	CASE("mov -0x28(%rbp),%rax; mov 16(%rax),%rax", VISITS_NODE, "next +4 b010/8 load",
+	     LATER({ BP - 0x28, 0xb000 })),
+	CASE("the thread has not moved", VISITS_NODE, "unknown +4 0/8 load",
+	     LATER({ BP - 0x28, 0xb000 })),
+	CASE("it has", VISITS_NODE, "next +4 c010/8 load", LATER({ BP - 0x28, 0xc000 })),
+	CASE("it is in another call", VISITS_NODE, "unknown +4 0/8 load",
+	     LATER({ BP - 0x28, 0xb000 }, { BP + 8, BASE })),
+	CASE("nothing is mapped there", VISITS_NODE, "unknown +4 0/8 load",
+	     LATER({ BP - 0x28, 2 * MIB })));
 }
 
 static void pointer_chases(UNUSED void **state)
@@ -262,6 +302,7 @@ static void any_bytes(UNUSED void **state)
 	for (int round = 0; round < 1000; round++) {
 		u8 bytes[128], word_size = round % 4 ? 8 : 4;
 		struct x86_snapshot snapshot = { .stack = bytes, .stack_size = sizeof(bytes) };
+		struct x86_memory memory = { read_later, (struct word[]){ { 0 } } };
 		struct x86_code code;
 
 		for (size_t i = 0; i < sizeof(bytes); i++)
@@ -277,7 +318,8 @@ static void any_bytes(UNUSED void **state)
 
 			snapshot.ip = BASE + node->offset;
 			snapshot.flags = next_random(&seed);
-			blame = x86_blame__find(&code, BASE, &snapshot, &(struct x86_notes){ 0 });
+			blame = x86_blame__find(&code, BASE, &snapshot, &memory,
+						&(struct x86_notes){ 0 });
 			assert_int_equal(blame.address != 0, blame.precision <= PRECISION_NEXT);
 		}
 		x86_code__free(&code);
@@ -291,6 +333,7 @@ int main(void)
 		cmocka_unit_test(restored_addresses),
 		cmocka_unit_test(variables_below_the_stack_pointer),
 		cmocka_unit_test(variables_seen_by_an_earlier_sample),
+		cmocka_unit_test(addresses_from_memory_that_is_read_later),
 		cmocka_unit_test(pointer_chases),
 		cmocka_unit_test(no_access),
 		cmocka_unit_test(addresses_that_cannot_be_had),

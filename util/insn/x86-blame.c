@@ -6,6 +6,7 @@
 #include "util/insn/x86-blame.h"
 
 #include "util/base/table.h"
+#include "util/insn/x86-later.h"
 #include "util/insn/x86-suspects.h"
 
 /* No user data lies outside of these; the upper one allows for five levels of page tables. */
@@ -114,38 +115,53 @@ static bool is_still_in_loop(const struct x86_trace *trace, const struct x86_sus
 	return mark && mark == earlier;
 }
 
-struct x86_blame x86_blame__find(const struct x86_code *code, u64 base,
-				 const struct x86_snapshot *snapshot, struct x86_notes *notes)
+static struct x86_blame blame_from_sample(struct x86_trace *trace, struct x86_notes *notes)
 {
-	u32 sampled = x86_code__find(code, snapshot->ip - base);
-	struct x86_trace trace = { code, base, snapshot, sampled, sampled, notes };
+	const struct x86_snapshot *snapshot = trace->snapshot;
+	const struct x86_code *code = trace->code;
+	u32 sampled = trace->sampled;
 	struct x86_suspects suspects;
 	struct x86_blame blame;
 	struct x86_state state;
 
 	if (sampled == X86_NOWHERE)
 		return blame_nothing(snapshot, PRECISION_UNKNOWN);
-	x86_notes__take(notes, code, base, sampled, snapshot);
+	x86_notes__take(notes, code, trace->base, sampled, snapshot);
 	x86_state__init(&state, snapshot);
 	if (code->nodes.at[sampled].insn.repeated && snapshot->registers[X86_CX])
-		return blame_string(&trace, &state);
+		return blame_string(trace, &state);
 	if (!sampled && !code->is_function)
 		return blame_nothing(snapshot, PRECISION_UNKNOWN);
 
-	suspects = x86_suspects__find(&trace);
-	trace.access = suspects.access;
+	suspects = x86_suspects__find(trace);
+	trace->access = suspects.access;
 	/* With no suspect at all, a jump through memory may have led here. */
 	if (!suspects.nr_accesses && (suspects.nr_others || !code->jumps_through_memory))
 		return blame_nothing(snapshot, PRECISION_NONE);
 	if (suspects.nr_accesses != 1)
 		return blame_nothing(snapshot, PRECISION_UNKNOWN);
 	if (!suspects.nr_others)
-		return blame_sole_suspect(&trace, &state);
-	blame = blame_at_loop_entry(&trace, suspects.last_other);
-	if (blame.precision != PRECISION_UNKNOWN || !is_still_in_loop(&trace, &suspects, notes))
+		return blame_sole_suspect(trace, &state);
+	blame = blame_at_loop_entry(trace, suspects.last_other);
+	if (blame.precision != PRECISION_UNKNOWN || !is_still_in_loop(trace, &suspects, notes))
 		return blame;
-	blame = blame_sole_suspect(&trace, &state);
+	blame = blame_sole_suspect(trace, &state);
 	if (blame.precision == PRECISION_EXACT)
 		blame.precision = PRECISION_NEXT;
 	return blame;
+}
+
+struct x86_blame x86_blame__find(const struct x86_code *code, u64 base,
+				 const struct x86_snapshot *snapshot,
+				 const struct x86_memory *memory, struct x86_notes *notes)
+{
+	u32 sampled = x86_code__find(code, snapshot->ip - base);
+	struct x86_trace trace = { code, base, snapshot, sampled, sampled, notes, NULL };
+	struct x86_blame blame = blame_from_sample(&trace, notes);
+
+	if (blame.precision != PRECISION_UNKNOWN || !blame.access.load || blame.access.opaque ||
+	    !memory)
+		return blame;
+	return blame_access(&trace, blame.access, x86_later__find(&trace, memory, notes),
+			    PRECISION_NEXT);
 }

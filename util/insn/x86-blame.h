@@ -12,6 +12,8 @@ struct x86_blame {
 	struct x86_access access; /* all zero if there is none to name */
 };
 
-/* `base` is the address of the code's offset 0. `notes` are the sampled thread's. */
+/* `base` is the address of the code's offset 0. `notes` are the sampled thread's. `memory` may be
+ * NULL. */
 struct x86_blame x86_blame__find(const struct x86_code *code, u64 base,
-				 const struct x86_snapshot *snapshot, struct x86_notes *notes);
+				 const struct x86_snapshot *snapshot,
+				 const struct x86_memory *memory, struct x86_notes *notes);

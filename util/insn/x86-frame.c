@@ -149,6 +149,13 @@ static void note(struct x86_notes *notes, struct x86_cell variable)
 		notes->variables[notes->count++] = variable;
 }
 
+static void begin_call(struct x86_notes *notes, u64 call)
+{
+	notes->call = call;
+	notes->contradicted = false;
+	notes->count = 0;
+}
+
 void x86_notes__take(struct x86_notes *notes, const struct x86_code *code, u64 base, u32 index,
 		     const struct x86_snapshot *snapshot)
 {
@@ -158,14 +165,14 @@ void x86_notes__take(struct x86_notes *notes, const struct x86_code *code, u64 b
 	u64 call = base;
 
 	if (!code->frame.lasting_stores || index < code->frame.end) {
-		*notes = (struct x86_notes){ .loop = notes->loop };
+		begin_call(notes, 0);
 		return;
 	}
 	for (size_t i = 0; i < NR_X86_REGISTERS; i++)
 		if (!(code->frame.changed_registers & BIT(i)))
 			call = hash_word(call, registers[i]);
 	if (call != notes->call)
-		*notes = (struct x86_notes){ .call = call, .loop = notes->loop };
+		begin_call(notes, call);
 	for (; x86_node__follows_on(node) && !(overwritten & BIT(X86_BP)); node--) {
 		const struct x86_insn *insn = &node[-1].insn;
 		u64 size = insn->access.size;

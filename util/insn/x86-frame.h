@@ -11,7 +11,8 @@ struct x86_notes {
 	bool contradicted; /* so there have been several calls that look alike */
 	size_t count;
 	struct x86_cell variables[4];
-	u64 loop; /* the last that x86_suspects__mark_loop() gave */
+	u64 stand_in; /* the last address that x86_later__find() took from a live frame */
+	u64 loop;     /* the last that x86_suspects__mark_loop() gave */
 };
 
 /* `code` is a whole function. The result has no stores unless that can be proved. */

@@ -3,10 +3,6 @@
 
 #include <endian.h>
 
-/* Where a function's variables may lie around the stack pointer. */
-#define RED_ZONE 128
-#define LARGEST_FRAME (64 * KIB)
-
 void x86_state__init(struct x86_state *state, const struct x86_snapshot *snapshot)
 {
 	for (size_t i = 0; i < NR_X86_REGISTERS; i++)
@@ -15,6 +11,7 @@ void x86_state__init(struct x86_state *state, const struct x86_snapshot *snapsho
 	state->flags_known = UINT16_MAX;
 	state->flags_doubt = 0;
 	state->snapshot = snapshot;
+	state->memory = NULL;
 	state->stack_is_stale = false;
 	state->nr_cells = 0;
 }
@@ -69,13 +66,24 @@ static bool contains(u64 start, u64 size, u64 inner_start, u64 inner_size)
 	return inner_size <= size && inner_start - start <= size - inner_size;
 }
 
+struct x86_value x86_memory__load(const struct x86_memory *memory, u64 address, u64 size)
+{
+	u64 bits = 0;
+
+	if (!memory || size > sizeof(bits) || !memory->read(memory->context, address, &bits, size))
+		return x86_value__lost();
+	return x86_value__known(le64toh(bits));
+}
+
 static struct x86_value load_from_snapshot(const struct x86_state *state, u64 address, u64 size)
 {
 	const struct x86_snapshot *snapshot = state->snapshot;
 	u64 top = snapshot->registers[X86_SP], bits = 0;
 
-	if (state->stack_is_stale || !contains(top - RED_ZONE, LARGEST_FRAME, address, size))
+	if (state->stack_is_stale)
 		return x86_value__lost();
+	if (!contains(top - X86_RED_ZONE, X86_LARGEST_FRAME, address, size))
+		return x86_memory__load(state->memory, address, size);
 	if (!contains(top, snapshot->stack_size, address, size))
 		return (struct x86_value){ 0, X86_LOCAL };
 	memcpy(&bits, snapshot->stack + (address - top), size);

@@ -25,6 +25,16 @@ enum x86_flag {
 	X86_OVERFLOW = BIT(11),
 };
 
+/* A process's memory as it is now, some time after a sample. */
+struct x86_memory {
+	bool (*read)(const void *context, u64 address, void *to, size_t size);
+	const void *context;
+};
+
+/* Where a function's variables may lie around the stack pointer. */
+#define X86_RED_ZONE 128
+#define X86_LARGEST_FRAME (64 * KIB)
+
 /* A thread at an interrupt. */
 struct x86_snapshot {
 	u64 registers[NR_X86_REGISTERS];
@@ -47,10 +57,13 @@ struct x86_state {
 	u8 flags_doubt; /* of the others */
 
 	const struct x86_snapshot *snapshot;
-	bool stack_is_stale; /* the snapshot's bytes may have been overwritten */
+	const struct x86_memory *memory; /* for loads from outside the frame, or NULL */
+	bool stack_is_stale;		 /* the snapshot's bytes may have been overwritten */
 	size_t nr_cells;
 	struct x86_cell cells[24]; /* what has been stored, oldest first */
 };
+
+struct x86_value x86_memory__load(const struct x86_memory *memory, u64 address, u64 size);
 
 void x86_state__init(struct x86_state *state, const struct x86_snapshot *snapshot);
 

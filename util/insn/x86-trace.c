@@ -30,6 +30,7 @@ static void step_back(const struct x86_trace *trace, struct x86_state *state,
 static void start(const struct x86_trace *trace, struct x86_state *state)
 {
 	x86_state__init(state, trace->snapshot);
+	state->memory = trace->memory;
 	x86_frame__recall(trace->code, trace->base, trace->access, state);
 	if (trace->notes)
 		x86_notes__recall(trace->notes, state);

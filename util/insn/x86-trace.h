@@ -11,6 +11,7 @@ struct x86_trace {
 	u32 sampled;		       /* the instruction that the thread was about to run */
 	u32 access;		       /* the one in question; nothing but a branch has run since */
 	const struct x86_notes *notes; /* NULL to go by this sample alone */
+	const struct x86_memory *memory; /* likewise */
 };
 
 /* The address that it used. */

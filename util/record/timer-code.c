@@ -30,7 +30,7 @@
 #define WINDOW_SIZE (WINDOW_BEFORE + BLOCK + WINDOW_AFTER)
 
 /* Files and windows are checked for changes once a round. */
-#define CHECK_AGAIN_NS (TIMER_ROUND_MS * 1000000UL / 4)
+#define CHECK_AGAIN_NS (TIMER_ROUND_MS * 1000000UL / 2)
 
 struct file_version {
 	u64 device;
@@ -221,17 +221,27 @@ static const struct x86_code *from_binary(struct code_cache *cache,
 		       : &function->code;
 }
 
-static bool read_process(struct code_cache *cache, s32 pid, u64 address, void *to, size_t size)
+bool code_request__read(const void *context, u64 address, void *to, size_t size)
 {
 	struct iovec ours = { to, size }, theirs = { (void *)address, size };
-	ssize_t got = process_vm_readv(pid, &ours, 1, &theirs, 1, 0);
+	const struct code_request *request = context;
 
-	if (got < 0 && errno == EPERM && !cache->told_of_refusal) {
+	errno = 0;
+	return !request->replaced &&
+	       process_vm_readv(request->pid, &ours, 1, &theirs, 1, 0) == (ssize_t)size;
+}
+
+static bool read_code(struct code_cache *cache, const struct code_request *request, u64 address,
+		      void *to, size_t size)
+{
+	if (code_request__read(request, address, to, size))
+		return true;
+	if (errno == EPERM && !cache->told_of_refusal) {
 		notice("not permitted to read the code of process %d, so samples outside its binaries are 'unknown'; see kernel.yama.ptrace_scope",
-		       pid);
+		       request->pid);
 		cache->told_of_refusal = true;
 	}
-	return got == (ssize_t)size;
+	return false;
 }
 
 /* If the process cannot be read any more, the window stays as it was last seen. */
@@ -244,7 +254,7 @@ static void refresh_window(struct code_cache *cache, const struct code_request *
 	u64 words[WINDOW_SIZE / sizeof(u64)] = { 0 }, hash;
 
 	window->read_at = request->now;
-	if (request->replaced || !read_process(cache, request->pid, start, words, size))
+	if (!read_code(cache, request, start, words, size))
 		return;
 	hash = hash_words(words, ARRAY_SIZE(words));
 	window->in_flux = window->size && hash != window->hash;

@@ -25,3 +25,6 @@ void code_cache__free(struct code_cache *cache);
 /* NULL if it cannot be had. Valid until the next call; `*base` is the address of its offset 0. */
 const struct x86_code *code_cache__find(struct code_cache *cache,
 					const struct code_request *request, u64 *base);
+
+/* Reads the sampled process, if it is still the same. `request` is a struct code_request. */
+bool code_request__read(const void *request, u64 address, void *to, size_t size);

@@ -183,7 +183,9 @@ static struct x86_blame blame_sample(struct timer *timer, const struct record *s
 		return unknown;
 	snapshot = snapshot_of(regs, sample__part(sample, layout, SAMPLE_STACK_USER));
 	thread = table__get(&timer->notes, &(u64){ request.tid });
-	return x86_blame__find(code, base, &snapshot, &thread->notes);
+	return x86_blame__find(code, base, &snapshot,
+			       &(struct x86_memory){ code_request__read, &request },
+			       &thread->notes);
 }
 
 static u64 data_source_of(const struct x86_access *access)
