@@ -24,6 +24,7 @@ RECORDINGS = {
 COMMANDS = """
 plain   mem report
 plain   mem report -p --data-page-size
+plain   mem report -p -F op,addr
 plain   mem report -s +cpu,socket,tgid
 plain   mem report -x , -s comm,sym,dso
 plain   mem report -F op,cache,mem,snoop,dtlb -s sym

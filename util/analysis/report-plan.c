@@ -160,9 +160,11 @@ static bool replaces_default(const char *list)
 static char *compose_sort_order(const struct planner *planner)
 {
 	const struct report_options *options = planner->options;
+	bool adds_keys = options->phys_addr || options->data_page_size;
 	struct text order = { 0 };
 
-	if (options->sort ? !replaces_default(options->sort) : !replaces_default(options->fields))
+	if (options->sort ? !replaces_default(options->sort)
+			  : !replaces_default(options->fields) || adds_keys)
 		text__printf(&order, ",%s", default_sort_order(planner));
 	if (options->sort)
 		text__printf(&order, ",%s", options->sort + !replaces_default(options->sort));

@@ -93,7 +93,8 @@ static void print_summary(const struct report *report, const struct report_secti
 		text__string(out, "\n# Total weight : N/A");
 	else
 		text__printf(out, "\n# Total weight : %lu", overhead);
-	if (options->mem_mode && report->plan.sort_order[0] && (options->sort || !options->fields))
+	if (options->mem_mode && report->plan.sort_order[0] &&
+	    (options->sort || !options->fields || options->phys_addr || options->data_page_size))
 		text__printf(out, "\n# Sort order   : %s", report->plan.sort_order);
 	text__char(out, '\n');
 	if (report->plan.names_objects)
