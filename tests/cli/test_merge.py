@@ -101,3 +101,19 @@ def test_a_missing_or_cut_file(memperf, tmp_path):
     cut.sample(ip=0x10)
     (tmp_path / "2.data").write_bytes(cut.pipe_bytes()[:-8])
     assert rows(memperf("report", *BOTH, "-F", "sample", status=3)) == [["2"]]
+
+
+def test_latency_is_a_share_of_its_own_total(memperf, tmp_path):
+    r = Recording()
+    r.event(context_switch=1)
+    r.switch(tid=1000)
+    r.sample(tid=1000, period=10)
+    r.switch(tid=1001, cpu=1)
+    r.sample(tid=1001, cpu=1, period=10)
+    r.write(tmp_path / "1.data")
+    once = ["report", "-s", "pid", "-i", "1.data"]
+    text = rows(memperf(*once))
+    assert text[0][0] == "50.00%" != text[0][1]
+    assert rows(memperf(*once, "-i", "1.data")) == text
+    exported = table(memperf, "jsonl", *once, "-F", "+latency")
+    assert [f"{row['latency']:.2f}%" for row in exported] == [row[1] for row in text]

@@ -144,7 +144,7 @@ static const struct named_value *name_value(struct merged_values *values,
 	known->value = arena__alloc(&values->arena, sizeof(*known->value));
 	*known->value = (struct named_value){
 		.key = key.key,
-		.text = intern(values, text__cstring(text)),
+		.text = arena__string(&values->arena, text__cstring(text), length),
 		.width = field->width_of ? field->width_of(use, value)
 					 : place__name_width(text->data),
 		.may_cut = field->may_cut && field->may_cut(value),
@@ -156,7 +156,7 @@ static const struct frame *place_of(struct merged_values *values, const struct f
 {
 	struct known_function key, *known;
 
-	if (!frame->symbol || frame->address)
+	if (!frame->symbol || frame->symbol->is_inlined || frame->address)
 		return frame;
 	key = (struct known_function){ intern(values, frame->dso->name),
 				       intern(values, frame->symbol->raw_name), NULL };

@@ -209,6 +209,8 @@ static int merge__add(struct merge *merge, const struct report *part, struct err
 
 	losses__add(&merge->recording.losses, &part->recording->losses);
 	merge->report.nr_without_address += part->nr_without_address;
+	merge->report.parallel_samples.all += part->parallel_samples.all;
+	merge->report.parallel_samples.alone += part->parallel_samples.alone;
 	for (size_t i = 0; i < NR_PRECISIONS; i++)
 		merge->report.timer_classes.samples[i] += part->timer_classes.samples[i];
 	return 0;

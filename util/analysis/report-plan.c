@@ -104,7 +104,8 @@ static int choose_mode(struct planner *planner, const struct session_options *se
 	/* perf chooses its columns before it has read the events of a pipe. */
 	bool knows_events = !planner->recording->env->pipe_mode;
 
-	planner->shows_latency = knows_events && has_switches(planner->recording);
+	planner->shows_latency =
+		knows_events && has_switches(planner->recording) && !options->for_export;
 	plan->of_branches = wants_branches(planner, sample_type);
 	planner->shows_children = knows_events && (has_chains || expects_chains) &&
 				  options->children && !options->mem_mode && !options->hierarchy &&
@@ -267,6 +268,17 @@ static bool is_idle_default(const struct planner *planner, const struct field *f
 	       arch != ARCH_I386 && arch != ARCH_PPC64;
 }
 
+/* An export keeps machines apart, and where it names binaries, their builds. */
+static int list_origin(struct planner *planner, struct error *err)
+{
+	bool names_binaries = false;
+
+	vec__each(listed, &planner->sorted)
+		names_binaries |= listed->key.field == field_table__find("dso");
+	return key_list__parse(&planner->sorted, names_binaries ? "host,build_id" : "host", true,
+			       err);
+}
+
 static int list_keys(struct planner *planner, struct error *err)
 {
 	const char *fields = planner->options->fields;
@@ -284,7 +296,7 @@ static int list_keys(struct planner *planner, struct error *err)
 	    key_list__parse(&planner->shown, fields + !replaces_default(fields), false, err))
 		return -1;
 
-	if (planner->options->for_export && key_list__parse(&planner->sorted, "host", true, err))
+	if (planner->options->for_export && list_origin(planner, err))
 		return -1;
 
 	vec__each(listed, &planner->sorted)

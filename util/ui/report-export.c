@@ -15,6 +15,7 @@ struct export_column {
 	char *name;
 	enum column_kind kind;
 	struct sum_id sum;
+	struct sum_id whole;
 
 	/* For a field. */
 	const struct field_use *use;
@@ -36,7 +37,6 @@ struct exporter {
 	const char *event;
 	const struct view *view;
 	const struct view *builds; /* the rows split by build id; NULL if they are already */
-	u64 whole;
 };
 
 static void export_value(const struct export_column *column, const struct field_value *value,
@@ -94,7 +94,8 @@ static void add_quantity(struct exporter *exporter, const struct report_column *
 	const struct report_plan *plan = &exporter->report->plan;
 	const struct measure *measure = &plan->rows.measures[planned->index];
 	struct export_column column = { .kind = planned->kind,
-					.sum = { planned->index, planned->slot, 0 } };
+					.sum = { planned->index, planned->slot, 0 },
+					.whole = { .measure = planned->whole } };
 
 	if (planned->kind != COLUMN_BREAKDOWN) {
 		column.name = is_name_of_field(plan, planned->name)
@@ -165,7 +166,9 @@ static void export_quantity(const struct exporter *exporter, const struct export
 	if (column->kind == COLUMN_SUM)
 		digits__append_decimal(row->out, sum, 0);
 	else if (column->kind != COLUMN_AVERAGE)
-		export__fraction(row->out, percent_of(sum, exporter->whole));
+		export__fraction(row->out,
+				 percent_of(sum, report__whole(exporter->report, exporter->view,
+							       column->whole)));
 	else if (sum && nr_samples(exporter, index) && !exporter->host.use->timer_sampled)
 		export__fraction(row->out, (double)sum / nr_samples(exporter, index));
 	else
@@ -243,8 +246,6 @@ static int write_section(struct exporter *exporter, const struct report_section 
 	exporter->event = section->leader->name;
 	exporter->view = views.levels[0];
 	exporter->builds = builds = split_by_build(report, section, exporter->view);
-	exporter->whole = report__whole(report, exporter->view,
-					(struct sum_id){ .measure = report->plan.overhead });
 	pool__run(session__pool(report->session),
 		  (exporter->view->count + ROWS_PER_PIECE - 1) / ROWS_PER_PIECE, write_piece,
 		  exporter);
