@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from fixture.abi import Feature
 from fixture.places import CORPUS, ROOT, needs_corpus
+from fixture.recording import Recording
 from fixture.reports import Workload, rows
 
 
@@ -72,6 +73,18 @@ def test_duckdb_reads_the_documents(memperf, recording):
     assert duckdb(memperf, "SELECT total.sample FROM 'c2c.json'") == [(samples,)]
     export(memperf, "diff.json", "mem", "diff", "-f", recording[-1], recording[-1])
     assert duckdb(memperf, "SELECT total.sample_before FROM 'diff.json'") == [(samples,)]
+
+
+@pytest.mark.parametrize(("form", "reader"), [("csv", "read_csv"), ("jsonl", "read_json")])
+def test_a_late_kernel_address_and_latency(memperf, form, reader):
+    r = Recording()
+    r.event()
+    for offset in range(25_000):
+        r.sample(addr=0x7F0000000000 + offset)
+    r.sample(addr=2**64 - 8, weight=5)
+    export(memperf, f"late.{form}", "script", "-i", r.write(memperf.folder / "perf.data"))
+    query = f"SELECT max(addr), max(weight) FROM {reader}('late.{form}', sample_size = -1)"
+    assert duckdb(memperf, query) == [("0xfffffffffffffff8", 5)]
 
 
 def test_the_documented_fleet_query(memperf, workload):

@@ -190,6 +190,8 @@ void export__trim_from(struct text *out, size_t start)
 {
 	size_t first = start;
 
+	if (out->length == start)
+		return;
 	while (out->length > start && out->data[out->length - 1] == ' ')
 		out->length--;
 	while (first < out->length && (out->data[first] == ' ' || out->data[first] == '\n'))
