@@ -18,6 +18,7 @@ struct inlined_calls {
 
 /* For one thread. Its answers last until it is freed. */
 struct inlined_cache {
+	struct table holders;
 	struct table addresses;
 	struct table symbols;
 	struct arena arena;

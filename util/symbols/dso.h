@@ -108,6 +108,9 @@ struct inline_frame {
  */
 size_t dso__find_inlines(struct dso *dso, u64 address, struct inline_frame *frames, size_t most);
 
+/* Whether anything is inlined anywhere in the function. */
+bool dso__has_inlines(struct dso *dso, const struct symbol *function);
+
 /* A function may be inlined in itself, and perf does not mark such a frame as inlined. */
 static inline bool inline_frame__is_of(const struct inline_frame *frame, struct dso *dso,
 				       const struct symbol *symbol)

@@ -88,6 +88,34 @@ static const char *function_name(const struct code_place *place, Dwarf_Die *die,
 	return linked ?: die__string(die, DW_AT_name) ?: "??";
 }
 
+static bool holds_inlined_call(Dwarf_Die scope, int depth)
+{
+	Dwarf_Die child;
+
+	if (depth == MAX_DIE_DEPTH || dwarf_child(&scope, &child))
+		return false;
+	do {
+		if (dwarf_tag(&child) == DW_TAG_inlined_subroutine ||
+		    holds_inlined_call(child, depth + 1))
+			return true;
+	} while (!dwarf_siblingof(&child, &child));
+	return false;
+}
+
+bool dso__has_inlines(struct dso *dso, const struct symbol *function)
+{
+	struct code_place place;
+	const Dwarf_Die *die;
+	bool found;
+
+	if (!lock_place(dso, function->start, &place))
+		return false;
+	die = unit__function(place.unit, place.vaddr);
+	found = die && holds_inlined_call(*die, 0);
+	debug_reader__unlock(place.reader);
+	return found;
+}
+
 size_t dso__find_inlines(struct dso *dso, u64 address, struct inline_frame *frames, size_t most)
 {
 	bool demangles = binary__of(dso)->symtab.demangles;
