@@ -8,9 +8,10 @@ TRIPLET_ppc64el := powerpc64le-linux-gnu
 EMULATOR_arm64 := qemu-aarch64
 EMULATOR_ppc64el := qemu-ppc64le
 
-# These only record; tests/conftest.py skips single tests that do. And a vdso is its machine's own.
-RECORDING_TESTS := $(addprefix tests/cli/test_,heap.py timer.py timer_stepping.py)
-READING_TESTS := $(filter-out $(RECORDING_TESTS),$(wildcard tests/cli/test_*.py)) \
+# These record, or put caps on the process, which would be the emulator. tests/conftest.py skips
+# single tests that record. And a vdso is its machine's own.
+NATIVE_TESTS := $(addprefix tests/cli/test_,heap.py limits.py timer.py timer_stepping.py)
+READING_TESTS := $(filter-out $(NATIVE_TESTS),$(wildcard tests/cli/test_*.py)) \
 	--deselect tests/cli/test_symbols.py::test_vdso
 
 CROSS_TARGETS := $(CROSS_ARCHITECTURES:%=test-cross-%)
