@@ -41,6 +41,8 @@ class EmulatedProgram(Program):
     def run(self, *arguments, **options):
         if "record" in arguments[:2] or "--" in arguments:
             pytest.skip("qemu-user has no perf_event_open")
+        if "preexec_fn" in options:
+            pytest.skip("a cap on the process would be one on the emulator")
         return super().run(*arguments, **options)
 
 
