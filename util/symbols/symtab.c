@@ -15,12 +15,12 @@
 
 void symtab__add(struct symtab *symtab, u64 start, u64 size, const char *name, u8 type, u8 binding)
 {
-	vec__push(&symtab->entries,
-		  (struct symtab_entry){
-			  .symbol = { start, min_u64(size, ~start), name, type == STT_OBJECT },
-			  .type = type,
-			  .binding = binding,
-		  });
+	vec__push(&symtab->entries, (struct symtab_entry){
+					    .symbol = { start, min_u64(size, ~start), name,
+							.is_variable = type == STT_OBJECT },
+					    .type = type,
+					    .binding = binding,
+				    });
 }
 
 static u64 end_of(const struct symtab_entry *entry)
