@@ -231,6 +231,22 @@ def test_the_sample_dump_of_a_trace_has_each_access_once(compare, tmp_path):
     compare("mem report -D")
 
 
+def test_deferred_user_frames(compare, tmp_path):
+    kernel, deferred, cookie = -128, -640, 7 << 32
+    recording = Recording()
+    event = recording.event(
+        sample_type=MEM_SAMPLE | Sample.CALLCHAIN, defer_callchain=1, defer_output=1
+    )
+    recording.kernel_mmap()
+    recording.mmap("/nowhere/prog", 0x400000, 0x1000)
+    for ip in (KERNEL_TEXT + 0x110, KERNEL_TEXT + 0x210):
+        recording.sample(event, ip=ip, period=ip & 0xFFF, callchain=[kernel, ip, deferred, cookie])
+    recording.side_band(22, recording.words([cookie, 2, 0x400010, 0x400020]))
+    recording.write(tmp_path / "perf.data")
+    compare("script")
+    compare("report --no-children -q -s dso")
+
+
 def test_the_first_event_of_a_type_decides_its_default_fields(compare, tmp_path):
     poor = MEM_SAMPLE & ~(Sample.CPU | Sample.ADDR | Sample.DATA_SRC)
     for sample_types in [(MEM_SAMPLE, poor), (poor, MEM_SAMPLE)]:

@@ -94,7 +94,9 @@ static void resolve_chain(struct stack_worker *worker, const struct batch *batch
 {
 	const struct call_stack_options *options = &worker->stacks->options;
 	const struct event *event = batch__event(batch, i, worker->expansion.events);
-	struct call_chain chain = call_chain__of(batch__part(batch, i, event, SAMPLE_CALLCHAIN));
+	struct call_chain chain =
+		timeline__call_chain(resolver__timeline(worker->expansion.resolver),
+				     batch__part(batch, i, event, SAMPLE_CALLCHAIN));
 
 	worker->recorded.count = worker->chain.count = 0;
 	while (call_chain__next(&chain)) {

@@ -10,7 +10,8 @@
 struct call_chain {
 	const u8 *next;
 	u64 words_left;
-	u64 address; /* of the frame at hand */
+	const void *deferred; /* the user's frames, in the form of a SAMPLE_CALLCHAIN, or NULL */
+	u64 address;	      /* of the frame at hand */
 	u8 cpumode;
 	bool corrupt; /* the walk ended at a marker that makes no sense */
 };
@@ -23,6 +24,18 @@ static inline struct call_chain call_chain__of(const void *part)
 	return (struct call_chain){ .next = (const u8 *)part + sizeof(u64),
 				    .words_left = load_u64(part),
 				    .cpumode = PERF_RECORD_MISC_USER };
+}
+
+/* Whether a chain that has not been walked ends with the cookie of deferred frames. */
+static inline bool call_chain__cookie(const struct call_chain *chain, u64 *cookie)
+{
+	const u8 *end;
+
+	if (chain->words_left < 2)
+		return false;
+	end = chain->next + chain->words_left * sizeof(u64);
+	*cookie = load_u64(end - sizeof(u64));
+	return load_u64(end - 2 * sizeof(u64)) == CONTEXT_USER_DEFERRED;
 }
 
 /* Steps to the next frame, if there is one. */
@@ -40,6 +53,8 @@ static inline bool call_chain__next(struct call_chain *chain)
 			chain->cpumode = PERF_RECORD_MISC_KERNEL;
 		} else if (chain->address == PERF_CONTEXT_HV) {
 			chain->cpumode = PERF_RECORD_MISC_HYPERVISOR;
+		} else if (chain->address == CONTEXT_USER_DEFERRED && chain->deferred) {
+			*chain = call_chain__of(chain->deferred);
 		} else {
 			chain->corrupt = chain->address != CONTEXT_USER_DEFERRED;
 			chain->words_left = 0;

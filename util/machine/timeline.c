@@ -35,6 +35,11 @@ struct cgroup {
 	const char *path;
 };
 
+struct deferred_chain {
+	u64 cookie;
+	u64 *words; /* the count, and then the frames */
+};
+
 struct timeline {
 	const struct event_list *events;
 	struct dso_table *dsos;
@@ -51,6 +56,8 @@ struct timeline {
 	struct heap *heap;
 	struct arena mappings;
 	struct table cgroups;
+	struct table deferred_chains;
+	struct arena deferred_words;
 };
 
 struct timeline *timeline__new(const struct event_list *events, struct dso_table *dsos)
@@ -65,6 +72,7 @@ struct timeline *timeline__new(const struct event_list *events, struct dso_table
 	timeline->threads = threads__new();
 	timeline->heap = heap__new();
 	timeline->cgroups = TABLE_OF(struct cgroup, 1);
+	timeline->deferred_chains = TABLE_OF(struct deferred_chain, 1);
 	timeline->kernel = address_space__new(NULL);
 	return timeline;
 }
@@ -83,6 +91,8 @@ void timeline__free(struct timeline *timeline)
 	parallelism__free(&timeline->parallelism);
 	arena__free(&timeline->mappings);
 	table__free(&timeline->cgroups);
+	table__free(&timeline->deferred_chains);
+	arena__free(&timeline->deferred_words);
 	free(timeline);
 }
 
@@ -97,7 +107,8 @@ bool timeline__wants(u32 type)
 	return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 ||
 	       type == PERF_RECORD_KSYMBOL || type == PERF_RECORD_COMM ||
 	       type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT || type == PERF_RECORD_CGROUP ||
-	       type == PERF_RECORD_HEADER_EVENT_TYPE || is_switch(type);
+	       type == RECORD_CALLCHAIN_DEFERRED || type == PERF_RECORD_HEADER_EVENT_TYPE ||
+	       is_switch(type);
 }
 
 static bool parse_change(struct timeline *timeline, const struct record *record,
@@ -154,6 +165,32 @@ const char *timeline__cgroup(const struct timeline *timeline, u64 id)
 	return cgroup ? cgroup->path : NULL;
 }
 
+static void add_deferred_chain(struct timeline *timeline, const struct record *record)
+{
+	struct bytes body = { .at = (const u8 *)(record + 1),
+			      .left = record->size - sizeof(*record) };
+	u64 cookie = bytes__u64(&body), count = bytes__u64(&body);
+	struct deferred_chain *chain = table__get(&timeline->deferred_chains, &cookie);
+
+	if (chain->words || count > body.left / sizeof(u64))
+		return;
+	chain->words = arena__alloc(&timeline->deferred_words, (1 + count) * sizeof(u64));
+	chain->words[0] = count;
+	memcpy(chain->words + 1, body.at, count * sizeof(u64));
+}
+
+struct call_chain timeline__call_chain(const struct timeline *timeline, const void *part)
+{
+	struct call_chain chain = call_chain__of(part);
+	const struct deferred_chain *deferred;
+	u64 cookie;
+
+	if (call_chain__cookie(&chain, &cookie) &&
+	    (deferred = table__find(&timeline->deferred_chains, &cookie)))
+		chain.deferred = deferred->words;
+	return chain;
+}
+
 void timeline__add(struct timeline *timeline, const struct record *record, u64 position)
 {
 	struct change change = { .arrival = timeline->arrivals.count };
@@ -170,6 +207,8 @@ void timeline__add(struct timeline *timeline, const struct record *record, u64 p
 		schedule__add(&timeline->schedule, record, id);
 	} else if (record->type == PERF_RECORD_CGROUP) {
 		add_cgroup(timeline, record);
+	} else if (record->type == RECORD_CALLCHAIN_DEFERRED) {
+		add_deferred_chain(timeline, record);
 	} else if (parse_change(timeline, record, &change)) {
 		change.time = id.time == UINT64_MAX ? 0 : id.time;
 		vec__push(&timeline->waiting, change);

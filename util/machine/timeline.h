@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "util/data/call-chain.h"
 #include "util/machine/heap.h"
 #include "util/machine/parallelism.h"
 #include "util/machine/schedule.h"
@@ -48,6 +49,8 @@ u64 timeline__time_of(const struct timeline *timeline, step_t step);
 const struct task *timeline__task(struct timeline *timeline, s32 pid, s32 tid, step_t step);
 /* The path of a cgroup, or NULL if no record gave it. */
 const char *timeline__cgroup(const struct timeline *timeline, u64 id);
+/* The call chain of a sample's part, with the frames that came in a record of their own. */
+struct call_chain timeline__call_chain(const struct timeline *timeline, const void *part);
 const struct address_space *timeline__kernel(const struct timeline *timeline);
 
 /* The memory that a process had at a time; see struct task. */

@@ -79,7 +79,8 @@ static void note_callers(struct hits *hits, unsigned int worker, const struct ba
 	if (!event || !event->layout.part[SAMPLE_CALLCHAIN] ||
 	    !sample_layout__of_record(&layout, &event->attr, record))
 		return;
-	chain = call_chain__of(sample__part(record, &layout, SAMPLE_CALLCHAIN));
+	chain = timeline__call_chain(resolver__timeline(resolver),
+				     sample__part(record, &layout, SAMPLE_CALLCHAIN));
 	while (call_chain__next(&chain)) {
 		struct location caller =
 			resolver__code(resolver, batch__task(batch, i), batch->column[COL_STEP][i],

@@ -135,7 +135,7 @@ static void print_source(const struct line *line, int column)
 
 static void print_call_chain(const struct line *line)
 {
-	struct call_chain chain = call_chain__of(line__part(line, SAMPLE_CALLCHAIN));
+	struct call_chain chain = line__chain(line);
 	u64 most = line->worker->script->options->max_stack;
 
 	for (u64 depth = 0; depth < most && call_chain__next(&chain); depth++) {

@@ -83,6 +83,12 @@ static inline const u8 *line__part(const struct line *line, enum sample_part par
 	return batch__part(line->batch, line->row, line->format->event, part);
 }
 
+static inline struct call_chain line__chain(const struct line *line)
+{
+	return timeline__call_chain(line->worker->script->recording->timeline,
+				    line__part(line, SAMPLE_CALLCHAIN));
+}
+
 /* script-line.c */
 
 /* What every line begins with, for a sample or another record. */

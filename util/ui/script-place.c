@@ -252,7 +252,7 @@ void line__addr(const struct line *line)
 
 void line__call_chain(const struct line *line)
 {
-	struct call_chain chain = call_chain__of(line__part(line, SAMPLE_CALLCHAIN));
+	struct call_chain chain = line__chain(line);
 	u64 frames_left = line->worker->script->options->max_stack;
 	size_t start;
 
