@@ -365,7 +365,10 @@ def test_generated(memperf, workloads, name):
 PARTS = """
     #include <atomic>
     struct connection { long id; std::atomic<long> received, sent; };
+    struct guarded { long balance; union { long words[2]; } lock; };
     extern "C" {
+    void take(guarded *whole) { whole->lock.words[0] = 0; }
+    void count(guarded *whole) { whole->lock.words[1] = 0; }
     void set_id(connection *whole) { whole->id = 0; }
     void add_to_long(long *part) { *part = 0; }
     void add_to_atomic(std::atomic<long> *part) { part->store(0, std::memory_order_relaxed); }
@@ -388,6 +391,17 @@ def test_members_are_named_by_the_widest_type_seen(
     )
     machine.write(memperf.folder)
     check(diagnosis(memperf), FALSE, [re.escape(f"lines: {names}.")])
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="each function starts with its access")
+def test_a_member_behind_a_header_is_listed_once(memperf, compile_program):
+    binary = compile_program(PARTS, "-fcf-protection=none", compiler="g++")
+    machine = Machine("pebs", Binary(binary))
+    allocate(machine, HEAP, 40)
+    uses = {"take": HEAP + 24, "count": HEAP + 32}
+    machine.together(*([Access(t, at, function=f) for f, at in uses.items()] for t in (A, B)))
+    machine.write(memperf.folder)
+    check(diagnosis(memperf), TRUE, ["share lock at offset 0x18: "])
 
 
 def test_costliest_lines_come_first_and_the_rest_on_request(memperf, workloads):

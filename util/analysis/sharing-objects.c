@@ -119,9 +119,10 @@ static char *name_by_place(const struct object_name *name, u64 offset, u64 addre
 }
 
 /* A pointer may lead to the middle of an allocation, most often to one element of an array. */
-static char *name_in_allocation(const char *path, const struct data_access *typed, u64 offset,
-				u64 size)
+static char *name_in_allocation(const struct data_member *part, const struct data_access *typed,
+				u64 offset, u64 size)
 {
+	const char *path = part->path;
 	u64 base = offset - typed->offset, stride = typed->type->size;
 	bool placed = !typed->index_is_unknown && typed->offset <= offset && stride;
 
@@ -130,7 +131,8 @@ static char *name_in_allocation(const char *path, const struct data_access *type
 		return must_asprintf("[%lu]%s%s", base / stride, *path && *path != '[' ? "." : "",
 				     path);
 	if (!placed || base || !*path)
-		return must_asprintf("%s at offset 0x%lx", *path ? path : "data", offset);
+		return must_asprintf("%s at offset 0x%lx", *path ? path : "data",
+				     base + part->offset);
 	return must_strdup(path);
 }
 
@@ -155,7 +157,7 @@ static char *name_by_type(const struct data_access *typed, struct sharing_object
 	if (!typed->variable && data_type__is_wrapper(typed->type) && !strpbrk(part.path, ".["))
 		*part.path = '\0';
 	if (allocated)
-		name = name_in_allocation(part.path, typed, member->object_offset, object->size);
+		name = name_in_allocation(&part, typed, member->object_offset, object->size);
 	else if (!*part.path || !strcmp(part.path, "[]"))
 		name = NULL;
 	else if (typed->index_is_unknown)

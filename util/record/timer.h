@@ -26,5 +26,5 @@ void timer__attr_in_file(struct perf_event_attr *attr);
  * The stage must come first. It reads code and data from the live process, so rounds should be no
  * more than TIMER_ROUND_MS apart. Samples of other events pass through unchanged.
  */
-#define TIMER_ROUND_MS 20
+#define TIMER_ROUND_MS 50
 struct stage *timer__new_stage(const struct timer_options *options);
