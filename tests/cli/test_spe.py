@@ -4,10 +4,12 @@ import random
 
 import pytest
 from fixture import spe
+from fixture.abi import Record
 from fixture.places import CASES
 from fixture.spe import SpeRecording
 
 PARTIAL, USAGE = 3, 2
+AUX_PARTIAL = 4
 
 
 def rows(text):
@@ -206,6 +208,20 @@ def test_whole_records_after_a_gap_are_kept(memperf, tmp_path):
     result = script(memperf, recording.write(tmp_path / "x"), "ip")
     assert rows(result.stdout) == ["1000", "1001", "1003", "1004"]
     assert "2 gaps" in result.stderr
+
+
+@pytest.mark.parametrize("cpu", [1, -1])
+@pytest.mark.parametrize("one_buffer", [False, True])
+def test_a_record_that_the_hardware_cut_spoils_no_other(memperf, tmp_path, cpu, one_buffer):
+    recording = program()
+    records = [recording.record(0x1000 + n, va=0x0101B0) for n in range(4)]
+    before, after = records[0] + records[1][:22], records[2] + records[3]
+    recording.side_band(Record.AUX, recording.words([0, len(before), AUX_PARTIAL]), cpu=1)
+    for buffer in [before + after] if one_buffer else [before, after]:
+        recording.trace(buffer, cpu=cpu, tid=1000, pad=False)
+    result = script(memperf, recording.write(tmp_path / "x"), "ip")
+    assert rows(result.stdout) == ["1000", "1002", "1003"]
+    assert "1 damaged record" in result.stderr
 
 
 def test_perfs_padding_is_not_part_of_the_stream(memperf, tmp_path):

@@ -9,6 +9,7 @@
 #include "util/arm-spe/cut.h"
 
 #include "util/arm-spe/scan.h"
+#include "util/base/sort.h"
 #include "util/data/pages.h"
 
 /* Bounds the memory for segments that are scanned but not joined. */
@@ -33,8 +34,15 @@ struct buffer {
 	bool mapped;
 };
 
+/* Where a CPU's or a thread's trace stops within a record, and the next begins at once. */
+struct breaks {
+	u64 owner;
+	VEC(u64) offsets;
+};
+
 struct segment {
 	struct buffer buffer; /* a part of one */
+	bool follows_break;
 	size_t start;
 	struct spe_walker walker;
 	chunks_t chunks;
@@ -44,6 +52,7 @@ struct spe_cutter {
 	struct spe_trace *trace;
 	struct source *source;
 	struct table streams;
+	struct table breaks;
 	VEC(struct buffer) buffers;
 	VEC(struct segment) segments;
 	VEC(size_t) tasks; /* the first segment of each */
@@ -56,11 +65,15 @@ struct spe_cutter *spe_cutter__new(struct spe_trace *trace, struct source *sourc
 	cutter->trace = trace;
 	cutter->source = source;
 	cutter->streams = TABLE_OF(struct stream, 1);
+	cutter->breaks = TABLE_OF(struct breaks, 1);
 	return cutter;
 }
 
 void spe_cutter__free(struct spe_cutter *cutter)
 {
+	for (u32 i = 0; i < cutter->breaks.count; i++)
+		vec__free(&((struct breaks *)table__at(&cutter->breaks, i))->offsets);
+	table__free(&cutter->breaks);
 	table__free(&cutter->streams);
 	vec__free(&cutter->buffers);
 	vec__free(&cutter->segments);
@@ -111,6 +124,37 @@ void spe_cutter__add_buffer(struct spe_cutter *cutter, const struct record *auxt
 	vec__push(&cutter->buffers,
 		  (struct buffer){ piece, table__index_of(&cutter->streams, stream), mapped });
 	stream->last_buffer = cutter->buffers.count;
+}
+
+static u64 owner_key(s32 cpu, s32 tid)
+{
+	return cpu >= 0 ? (u32)cpu : BIT(32) | (u32)tid;
+}
+
+/* The record does not say whether the trace is its CPU's or its thread's. */
+void spe_cutter__add_break(struct spe_cutter *cutter, struct sample_id whose, u64 offset)
+{
+	const u64 owners[] = { owner_key(whose.cpu, whose.tid), owner_key(-1, whose.tid) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(owners); i++) {
+		struct breaks *breaks = table__get(&cutter->breaks, &owners[i]);
+
+		if (!breaks->offsets.count || offset > vec__last(&breaks->offsets))
+			vec__push(&breaks->offsets, offset);
+	}
+}
+
+/* How far it is from `offset` to the piece's next break, which may be right there. */
+static u64 distance_to_break(const struct spe_cutter *cutter, const struct spe_piece *piece,
+			     u64 offset)
+{
+	const struct spe_origin *origin = table__at(&cutter->trace->origins, piece->origin);
+	const struct breaks *breaks =
+		table__find(&cutter->breaks, &(u64){ owner_key(origin->cpu, origin->tid) });
+	size_t passed = breaks ? vec__count_up_to(&breaks->offsets, offset - 1) : 0;
+
+	return breaks && passed < breaks->offsets.count ? breaks->offsets.at[passed] - offset
+							: UINT32_MAX;
 }
 
 static void release_pages(const struct buffer *first, const struct buffer *last)
@@ -175,7 +219,8 @@ static bool join_segment(struct spe_cutter *cutter, struct segment *segment, chu
 	const struct spe_piece *piece = &segment->buffer.piece;
 	struct spe_walker *walker = &stream->walker;
 	u64 overlap = stream->next_offset - piece->offset;
-	bool has_gap = overlap && (overlap >= BUFFER_ALIGNMENT || spe_walker__unfinished(walker));
+	bool has_gap = segment->follows_break ||
+		       (overlap && (overlap >= BUFFER_ALIGNMENT || spe_walker__unfinished(walker)));
 	size_t start = has_gap ? cross_gap(losses, stream, piece) : 0;
 	size_t guess = max_u64(start, segment->start);
 	struct spe_piece head = spe_piece__part(piece, start, guess);
@@ -250,12 +295,16 @@ static size_t add_segment(struct spe_cutter *cutter, const struct buffer *buffer
 {
 	const struct spe_piece *whole = &buffer->piece;
 	u64 grain_end = align_up(whole->position + start + 1, PAGES_GRAIN);
-	size_t end = min_u64(whole->size, grain_end - whole->position);
+	u64 offset = whole->offset + start;
+	size_t room = min_u64(whole->size, grain_end - whole->position) - start;
+	size_t end = start + 1 + min_u64(room - 1, distance_to_break(cutter, whole, offset + 1));
 	struct buffer part = { spe_piece__part(whole, start, end), buffer->stream, buffer->mapped };
 
 	if (!cutter->segments.count || !share_task(&vec__last(&cutter->segments).buffer, &part))
 		vec__push(&cutter->tasks, cutter->segments.count);
-	vec__push(&cutter->segments, (struct segment){ .buffer = part });
+	vec__push(&cutter->segments,
+		  (struct segment){ .buffer = part,
+				    .follows_break = !distance_to_break(cutter, whole, offset) });
 	return end;
 }
 

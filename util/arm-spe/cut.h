@@ -10,7 +10,8 @@ struct spe_cutter;
 struct spe_cutter *spe_cutter__new(struct spe_trace *trace, struct source *source);
 void spe_cutter__free(struct spe_cutter *cutter);
 
-/* These are the `add_buffer` and `cut` of struct source. */
+/* These are the `add_buffer`, `add_break` and `cut` of struct source. */
 void spe_cutter__add_buffer(struct spe_cutter *cutter, const struct record *auxtrace, size_t size,
 			    u64 position, bool mapped);
+void spe_cutter__add_break(struct spe_cutter *cutter, struct sample_id whose, u64 offset);
 void spe_cutter__cut(struct spe_cutter *cutter, struct pool *pool, bool is_last, chunks_t *chunks);

@@ -22,6 +22,11 @@ static void spe_source__add_buffer(struct source *source, const struct record *a
 	spe_cutter__add_buffer(spe_of(source)->cutter, auxtrace, size, position, mapped);
 }
 
+static void spe_source__add_break(struct source *source, struct sample_id whose, u64 offset)
+{
+	spe_cutter__add_break(spe_of(source)->cutter, whose, offset);
+}
+
 static void spe_source__cut(struct source *source, struct pool *pool, bool is_last,
 			    chunks_t *chunks)
 {
@@ -88,6 +93,7 @@ struct source *spe_source__new(struct recording *recording, const struct record 
 	spe->source = (struct source){ .decode = spe_source__decode,
 				       .free = spe_source__free,
 				       .add_buffer = spe_source__add_buffer,
+				       .add_break = spe_source__add_break,
 				       .cut = spe_source__cut };
 	spe->cutter = spe_cutter__new(trace, &spe->source);
 	spe->decoders = must_calloc(nr_workers, sizeof(*spe->decoders));

@@ -14,6 +14,7 @@
 #define MAX_CPUS 65536
 #define MAX_NODES 4096
 #define MAX_PMUS 4096
+#define MAX_PROPERTIES 1024
 
 enum arch {
 	ARCH_OTHER,

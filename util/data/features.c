@@ -9,6 +9,8 @@
 
 #define STRING_LEAST sizeof(u32)
 #define AUXTRACE_TYPE_ARM_SPE 4
+/* Each row of a report has columns for every member. */
+#define MAX_GROUP_MEMBERS 256
 
 static const struct architecture {
 	const char *prefix; /* of uname -m */
@@ -327,6 +329,8 @@ static void read_groups(struct event_list *events, struct bytes section)
 		if (!count || first < next || first + count > events->all.count)
 			return;
 		next = first + count;
+		if (count > MAX_GROUP_MEMBERS)
+			continue;
 		leader = events->all.at[first];
 		leader->nr_members = count;
 		if (strncmp(name.start, "{anon_group}", name.length) != 0)

@@ -53,8 +53,9 @@ bool heap_site__parse(struct heap_site *site, const struct extension *extension)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		*names[i] = at;
 		at = memchr(at, '\0', end - at);
-		if (!at++)
+		if (!at)
 			return false;
+		at++;
 	}
 	return true;
 }

@@ -107,15 +107,19 @@ int input__map(struct input *input, struct error *err)
 		munmap(room, slack);
 	munmap(room + slack + size, PAGES_GRAIN - slack);
 	input->map = room + slack;
+	pages__watch();
 	if (input->status.st_size && mmap(room + slack, input->status.st_size, PROT_READ,
 					  MAP_PRIVATE | MAP_FIXED, input->fd, 0) == MAP_FAILED)
 		return error__system(err, "cannot map it");
 	return 0;
 }
 
+/* Not /tmp by default, which is often memory itself. */
 static const char *temporary_folder(void)
 {
-	return getenv("TMPDIR") ?: "/tmp";
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/var/tmp";
 }
 
 static int fail_to_store(struct error *err)

@@ -65,7 +65,8 @@ static void take_extension(struct opening *opening, const struct extension *exte
 		       extension->version);
 		opening->warned_of_version = true;
 	}
-	while (extension->kind == EXTENSION_PROPERTIES && next < end) {
+	while (extension->kind == EXTENSION_PROPERTIES && next < end &&
+	       opening->env->properties.count < MAX_PROPERTIES) {
 		char *property = must_strndup(next, end - next);
 
 		vec__push(&opening->env->properties, property);

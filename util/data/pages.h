@@ -12,3 +12,8 @@
 
 /* Gives back the pages of a part of a mapped span. They fault in again when read. */
 void pages__release(const void *data, size_t size);
+
+/* Says that a mapped file has shrunk, and exits: any thread may be at any place in it. */
+__attribute__((noreturn)) void pages__report_loss(void);
+/* From now on, that is what touching a page past the end of a file does. */
+void pages__watch(void);

@@ -24,7 +24,7 @@
 struct part {
 	char *path;
 	struct input input;
-	struct input copy;	  /* in a directory, what came out of the stream */
+	struct input copy;	  /* what came out of the stream, if that is needed whole */
 	struct file_section data; /* in a pipe, the size is as good as endless */
 };
 
@@ -306,7 +306,13 @@ static void finish_part(struct reader *reader, struct part *part)
 	reader->current++;
 }
 
-/* A directory's files overlap in time, so all are needed at once. They may not fit in memory. */
+/* A directory's files overlap in time. Heap objects lie at the end, and every sample needs them. */
+static bool is_needed_whole(const struct reader *reader)
+{
+	return reader->parts.count > 1 || env__property(&reader->env, "heap");
+}
+
+/* It may not fit in memory. */
 static int store_stream(struct stream *stream, struct input *copy, struct error *err)
 {
 	struct span span;
@@ -330,7 +336,7 @@ static int next_span_of(struct reader *reader, struct part *part, struct span *s
 
 	if (part->input.fd < 0 && open_data_file(reader, part, err))
 		return -1;
-	if (reader->stream && reader__is_one_stream(reader)) {
+	if (reader->stream && !is_needed_whole(reader)) {
 		status = stream__next(reader->stream, span, err);
 		if (!status)
 			finish_part(reader, part);
@@ -374,11 +380,6 @@ struct event_list *reader__events(struct reader *reader)
 struct env *reader__env(struct reader *reader)
 {
 	return &reader->env;
-}
-
-bool reader__is_one_stream(const struct reader *reader)
-{
-	return reader->parts.count == 1;
 }
 
 const char *reader__shortfall(const struct reader *reader)

@@ -18,7 +18,7 @@ struct span {
 	u64 position; /* of its first byte, for a plain file in that file; grows from span to span
 		       */
 	/*
-	 * A mapped span is a file's whole data section, and lasts as long as the reader. Any other
+	 * A mapped span is all of one file's records, and lasts as long as the reader. Any other
 	 * is the caller's to free(), and holds whole records with their payloads. Either kind may
 	 * be damaged or end in a cut record where the recording does: the index finds out.
 	 */
@@ -41,9 +41,6 @@ struct env *reader__env(struct reader *reader);
 
 /* Returns 1 with a span, 0 at the end, or -1. */
 int reader__next_span(struct reader *reader, struct span *span, struct error *err);
-
-/* Whether the spans are one stream, so that FINISHED_ROUND bounds the times of all that follow. */
-bool reader__is_one_stream(const struct reader *reader);
 
 /* What the container lacks, such as "the writer did not finish it", or NULL. Final at the end. */
 const char *reader__shortfall(const struct reader *reader);

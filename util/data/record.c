@@ -51,5 +51,5 @@ u64 record__extent(const struct record *record)
 		return record->size + min_u64(load_u64(first_member), INT64_MAX);
 	if (record->type == PERF_RECORD_HEADER_TRACING_DATA)
 		return record->size + (u64)load_u32(first_member);
-	return record->size;
+	return record__indexed_size(record);
 }

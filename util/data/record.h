@@ -2,9 +2,20 @@
 /* Records as they lie in a recording, in host byte order. Their structs are libperf's. */
 #pragma once
 
-#include <perf/event.h>
+#include <linux/bpf.h>
+#include <linux/limits.h>
+#include <linux/perf_event.h>
+#include <sys/types.h>
 
-#include "util/base/types.h"
+/*
+ * Any record may lie at any offset: after one of perf's own, after a trace, or after damage.
+ * Packing says so to the compiler, and moves no member. What the header includes is kept out of it.
+ */
+#pragma pack(push, 1)
+#include <perf/event.h>
+#pragma pack(pop)
+
+#include "util/data/pages.h"
 
 /* Types newer than the libperf that we build against. */
 enum {
@@ -34,6 +45,15 @@ bool record__is_plausible(const struct record *record);
  * AUXTRACE. Its first `size` bytes must be readable.
  */
 u64 record__extent(const struct record *record);
+
+/* For a walk over indexed records. If the file shrinks, the rest of its last page reads as zeros.
+ */
+static inline u16 record__indexed_size(const struct record *record)
+{
+	if (unlikely(!record->size))
+		pages__report_loss();
+	return record->size;
+}
 
 static inline bool record__has_payload(const struct record *record)
 {

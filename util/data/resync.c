@@ -41,33 +41,58 @@ u64 record__measure(const u8 *data, size_t size, bool swapped)
 	return record__extent(&start.header);
 }
 
-static bool starts_run(const u8 *data, size_t size, bool swapped)
+static bool is_known_type(u32 type)
 {
-	for (int count = 0; count < CONVINCING_RUN && size; count++) {
-		u64 extent = record__measure(data, size, swapped);
+	return type - 1 < RECORD_CALLCHAIN_DEFERRED ||
+	       (type >= PERF_RECORD_USER_TYPE_START && type <= RECORD_COMPRESSED2);
+}
 
-		if (!extent || extent > size)
-			return extent && count;
-		data += extent;
-		size -= extent;
+static bool is_exact_sample(const struct event_list *events, const struct record *record)
+{
+	const struct event *event = event_list__of_record(events, record);
+	struct sample_layout layout;
+
+	return event && sample_layout__of_record(&layout, &event->attr, record) &&
+	       layout.size == record->size;
+}
+
+/* Where the bytes end within the run, it takes fewer records. */
+static bool starts_run(const struct haystack *haystack, size_t offset)
+{
+	for (int seen = 0; seen < CONVINCING_RUN; seen++) {
+		const u8 *data = haystack->data + offset;
+		size_t left = haystack->size - offset;
+		struct record header;
+		u64 extent;
+
+		if (left < sizeof(header))
+			return seen;
+		header = record__peek(data, haystack->swapped);
+		if (!is_known_type(header.type))
+			return false;
+		extent = record__measure(data, left, haystack->swapped);
+		if (!extent || extent > left)
+			return extent && seen > (header.size > left);
+		if (header.type == PERF_RECORD_SAMPLE && haystack->events)
+			return is_exact_sample(haystack->events, (const struct record *)data);
+		if (header.type < PERF_RECORD_USER_TYPE_START && haystack->events &&
+		    !event_list__of_record(haystack->events, (const struct record *)data))
+			return false;
+		offset += extent;
 	}
 	return true;
 }
 
-/* Every type fits one byte. This rules out nearly every offset, and quickly. */
-static bool may_be_type(const u8 *data, size_t size, bool swapped)
+size_t haystack__find_record(const struct haystack *haystack, size_t from, size_t limit)
 {
-	u32 type = size >= sizeof(type) ? load_u32(data) : 0;
-
-	return (u32)((swapped ? bswap_32(type) : type) - 1) < UINT8_MAX;
+	for (size_t at = from; at < limit && at + sizeof(struct record) <= haystack->size; at++)
+		if (is_known_type(record__peek(haystack->data + at, haystack->swapped).type) &&
+		    starts_run(haystack, at))
+			return at;
+	return limit;
 }
 
 size_t records__resync(const u8 *data, size_t size, bool swapped)
 {
-	size_t offset = 0;
-
-	while (offset < size && !(may_be_type(data + offset, size - offset, swapped) &&
-				  starts_run(data + offset, size - offset, swapped)))
-		offset++;
-	return offset;
+	return haystack__find_record(&(struct haystack){ data, size, swapped, NULL }, 0, size);
 }

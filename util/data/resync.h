@@ -2,7 +2,7 @@
 /* Finds where records end and start, in bytes that may be damaged or in the other byte order. */
 #pragma once
 
-#include "util/data/record.h"
+#include "util/data/event.h"
 
 /* The header at `data`, in host byte order. */
 struct record record__peek(const u8 *data, bool swapped);
@@ -13,5 +13,16 @@ struct record record__peek(const u8 *data, bool swapped);
  */
 u64 record__measure(const u8 *data, size_t size, bool swapped);
 
-/* After damage: the offset of the first run of believable records, or `size` if there is none. */
+/* Bytes that hold records somewhere. */
+struct haystack {
+	const u8 *data;
+	size_t size;
+	bool swapped;
+	const struct event_list *events; /* to check records against; NULL if swapped */
+};
+
+/* The first offset, from `from` and below `limit`, that begins believable records; else `limit`. */
+size_t haystack__find_record(const struct haystack *haystack, size_t from, size_t limit);
+
+/* The same in all of the bytes, and without events. */
 size_t records__resync(const u8 *data, size_t size, bool swapped);

@@ -187,9 +187,10 @@ static int fill(struct stream *stream, size_t enough, struct error *err)
 	text__room(&stream->out,
 		   SPAN_SIZE + 2 * READ_SIZE - min_u64(stream->out.length, SPAN_SIZE));
 	while (stream->whole < (stream->opening->over ? enough : LONGEST_OPENING)) {
+		size_t settled = stream->adrift ? stream->out.length : stream->whole;
 		int status = !stream->unpacker ? 0
 					       : unpacker__step(stream->unpacker, &stream->out,
-								stream->whole, stream->ended, err);
+								settled, stream->ended, err);
 
 		if (!status && stream->ended) {
 			pass_cut_record(stream);

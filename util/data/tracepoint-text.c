@@ -3,6 +3,7 @@
 
 #include <traceevent/event-parse.h>
 
+#include "util/base/last-words.h"
 #include "util/data/tracing-data.h"
 
 /* An offset and a length of 16 bits each lead to a tracepoint's strings and arrays. */
@@ -42,7 +43,9 @@ void tracepoint_printer__print(struct tracepoint_printer *printer, const u8 *raw
 		return;
 	record.data = memcpy(printer->data, raw + sizeof(u32), record.size);
 	trace_seq_reset(&printer->text);
+	explain_crashes(BAD_TRACEPOINT_FORMAT);
 	tep_print_event(printer->formats, &printer->text, &record, "%s", TEP_PRINT_INFO);
+	explain_crashes(NULL);
 	memset(printer->data, 0, record.size);
 	text__append(out, printer->text.buffer, printer->text.len);
 }

@@ -5,6 +5,10 @@
 #include <event-parse.h>
 #include <stdio.h>
 
+#include "util/base/last-words.h"
+
+/* libtraceevent recurses once for each operator. */
+#define MAX_FORMAT_SIZE (16 * KIB)
 #define MAGIC "\x17\x08\x44tracing"
 
 struct format {
@@ -88,8 +92,8 @@ static void load(struct tep_handle *tep, const struct tracing_data *tracing)
 	    tep_get_header_page_size(tep) == sizeof(u64))
 		tep_set_long_size(tep, sizeof(u64));
 	vec__each(format, &tracing->formats)
-		tep_parse_event(tep, (const char *)format->text.at, format->text.left,
-				format->system);
+		tep_parse_event(tep, (const char *)format->text.at,
+				min_u64(format->text.left, MAX_FORMAT_SIZE), format->system);
 	tep_parse_printk_formats(tep, printk_formats);
 	free(printk_formats);
 	free(header_page);
@@ -106,7 +110,9 @@ struct tep_handle *tracing_data__parse(const struct env *env)
 	tep = tep_alloc();
 	if (!tep)
 		out_of_memory();
+	explain_crashes(BAD_TRACEPOINT_FORMAT);
 	load(tep, &tracing);
+	explain_crashes(NULL);
 	vec__free(&tracing.formats);
 	return tep;
 }

@@ -4,6 +4,10 @@
 
 #include "util/data/env.h"
 
+#define BAD_TRACEPOINT_FORMAT                                                                       \
+	"memperf: a tracepoint's format in the recording is damaged, or does not fit its samples\n" \
+	"  Leave out the field 'trace'.\n"
+
 struct tep_handle;
 
 /*

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "util/base/memory.h"
 #include "util/data/bytes.h"
@@ -76,8 +77,11 @@ static int drain(struct unpacker *unpacker, struct text *out, size_t whole, stru
 {
 	ZSTD_outBuffer room = { text__room(out, STEP_SIZE), STEP_SIZE, 0 };
 	size_t start = unpacker->piece.pos;
+	size_t result = ZSTD_decompressStream(unpacker->zstd, &room, &unpacker->piece);
 
-	if (ZSTD_isError(ZSTD_decompressStream(unpacker->zstd, &room, &unpacker->piece))) {
+	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		out_of_memory();
+	if (ZSTD_isError(result)) {
 		drop_piece(unpacker, out, whole);
 		return 1;
 	}
@@ -143,6 +147,12 @@ int unpacker__step(struct unpacker *unpacker, struct text *out, size_t whole, bo
 		/* A cut record ends the output, and the start of a trace is still of use. */
 		if (taken < extent)
 			out->length = whole;
+		/* Only a record, and no trace, is interrupted. Moving more each time would take
+		 * long. */
+		if (out->length - whole > UINT16_MAX) {
+			unpacker->lost += out->length - whole;
+			out->length = whole;
+		}
 		insert(out, whole, next, taken);
 	}
 	return 1;

@@ -34,6 +34,7 @@ struct addition {
 struct address_space {
 	const struct address_space *parent;
 	size_t nr_inherited; /* of the parent's own mappings */
+	u32 depth;
 	VEC(struct addition) mappings;
 	/* Counting from 1, view n shows the last (n & -n) of the first n leaves. */
 	VEC(struct view) views;
@@ -50,7 +51,13 @@ struct address_space *address_space__new(const struct address_space *parent)
 		space->parent = parent->parent;
 		space->nr_inherited = parent->nr_inherited;
 	}
+	space->depth = space->parent ? space->parent->depth + 1 : 0;
 	return space;
+}
+
+u32 address_space__depth(const struct address_space *space)
+{
+	return space->depth;
 }
 
 void address_space__free(struct address_space *space)

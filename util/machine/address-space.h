@@ -20,6 +20,9 @@ struct region {
 struct address_space *address_space__new(const struct address_space *parent);
 void address_space__free(struct address_space *space);
 
+/* How many ancestors with mappings of their own a search may have to go through. */
+u32 address_space__depth(const struct address_space *space);
+
 /* Mappings come in order of `since`, outlive the space, and hide what they overlap. */
 void address_space__add(struct address_space *space, const struct mapping *mapping);
 

@@ -57,9 +57,9 @@ static void add_site(struct heap *heap, struct heap_site site)
 {
 	struct known_site *known = table__get(&heap->sites, &(u64){ site.id });
 
-	site.function = names__intern(&heap->names, site.function, SIZE_MAX);
-	site.file = names__intern(&heap->names, site.file, SIZE_MAX);
-	site.binary = names__intern(&heap->names, site.binary, SIZE_MAX);
+	site.function = names__intern(&heap->names, site.function, PATH_MAX - 1);
+	site.file = names__intern(&heap->names, site.file, PATH_MAX - 1);
+	site.binary = names__intern(&heap->names, site.binary, PATH_MAX - 1);
 	known->site = arena__alloc(&heap->arena, sizeof(site));
 	*known->site = site;
 }

@@ -47,6 +47,7 @@ struct threads {
 	struct table histories;
 	VEC(struct address_space *) spaces;
 	struct address_space *empty_space;
+	u32 deepest_space;
 	VEC(struct memory_origin) origins; /* by memory_id, from 1 */
 
 	/* Strangers are sampled threads that no record told of. Workers add them under the lock. */
@@ -60,6 +61,8 @@ struct threads {
 static struct address_space *add_space(struct threads *threads, const struct address_space *parent)
 {
 	vec__push(&threads->spaces, address_space__new(parent));
+	threads->deepest_space =
+		max_u64(threads->deepest_space, address_space__depth(vec__last(&threads->spaces)));
 	return vec__last(&threads->spaces);
 }
 
@@ -331,4 +334,9 @@ struct memory_origin threads__memory_origin(const struct threads *threads, u32 m
 {
 	return memory_id - 1 < threads->origins.count ? threads->origins.at[memory_id - 1]
 						      : (struct memory_origin){ 0 };
+}
+
+u32 threads__fork_depth(const struct threads *threads)
+{
+	return threads->deepest_space;
 }

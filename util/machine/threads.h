@@ -61,3 +61,5 @@ void threads__map(struct threads *threads, struct thread_id id, struct mapping *
 /* Between changes, any number of workers may ask at once. */
 const struct task *threads__task(struct threads *threads, struct thread_id id, step_t step);
 struct memory_origin threads__memory_origin(const struct threads *threads, u32 memory_id);
+/* The greatest address_space__depth(). */
+u32 threads__fork_depth(const struct threads *threads);

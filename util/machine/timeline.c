@@ -3,6 +3,10 @@
 
 #include "util/base/sort.h"
 
+#define MAX_CHANGES 50000000
+#define MAX_FORK_DEPTH 1024
+#define MAX_COMM_LENGTH 255
+
 enum change_kind {
 	MAP,
 	RENAME,
@@ -123,8 +127,9 @@ static bool parse_change(struct timeline *timeline, const struct record *record,
 	switch (record->type) {
 	case PERF_RECORD_COMM:
 		change->kind = record->misc & PERF_RECORD_MISC_COMM_EXEC ? EXEC : RENAME;
-		change->name = threads__name(timeline->threads, comm->comm,
-					     record__room_from(record, comm->comm));
+		change->name = threads__name(
+			timeline->threads, comm->comm,
+			min_u64(record__room_from(record, comm->comm), MAX_COMM_LENGTH));
 		return true;
 	case PERF_RECORD_FORK:
 		/* perf sets this on the forks that it makes up for tasks that were already running.
@@ -155,7 +160,8 @@ static void add_cgroup(struct timeline *timeline, const struct record *record)
 
 	if (!cgroup->path)
 		cgroup->path =
-			threads__name(timeline->threads, path, record__room_from(record, path));
+			threads__name(timeline->threads, path,
+				      min_u64(record__room_from(record, path), PATH_MAX - 1));
 }
 
 const char *timeline__cgroup(const struct timeline *timeline, u64 id)
@@ -209,7 +215,8 @@ void timeline__add(struct timeline *timeline, const struct record *record, u64 p
 		add_cgroup(timeline, record);
 	} else if (record->type == RECORD_CALLCHAIN_DEFERRED) {
 		add_deferred_chain(timeline, record);
-	} else if (parse_change(timeline, record, &change)) {
+	} else if (timeline->arrivals.count <= MAX_CHANGES &&
+		   parse_change(timeline, record, &change)) {
 		change.time = id.time == UINT64_MAX ? 0 : id.time;
 		vec__push(&timeline->waiting, change);
 		vec__push(&timeline->arrivals, (struct arrival){ .position = position });
@@ -279,6 +286,19 @@ void timeline__advance(struct timeline *timeline, u64 time)
 			max_u64(timeline->arrivals.at[i].step, timeline->arrivals.at[i - 1].step);
 	schedule__settle(&timeline->schedule);
 	parallelism__advance(&timeline->parallelism, time);
+}
+
+int timeline__check(const struct timeline *timeline, struct error *err)
+{
+	if (timeline->arrivals.count > MAX_CHANGES)
+		return error__set(
+			err,
+			"it has more mappings, forks, exits and renamings than the limit of %d",
+			MAX_CHANGES);
+	if (threads__fork_depth(timeline->threads) > MAX_FORK_DEPTH)
+		return error__set(err, "it has a chain of forks deeper than the limit of %d",
+				  MAX_FORK_DEPTH);
+	return 0;
 }
 
 struct step_window timeline__step_at(const struct timeline *timeline, struct moment moment)

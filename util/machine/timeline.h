@@ -39,6 +39,8 @@ void timeline__add(struct timeline *timeline, const struct record *record, u64 p
 void timeline__advance(struct timeline *timeline, u64 time);
 /* Applies the rest, once there are no more. Heap objects are known only from then on. */
 void timeline__finish(struct timeline *timeline);
+/* Fails once the records have passed a limit. Questions may then be slow, or wrongly answered. */
+int timeline__check(const struct timeline *timeline, struct error *err);
 
 struct step_window timeline__step_at(const struct timeline *timeline, struct moment moment);
 /* For what has no time of its own: the step by which every record before `position` is applied. */

@@ -49,8 +49,7 @@ static void walk_slice(void *context, size_t slice, UNUSED unsigned int worker)
 	if (slice) {
 		size_t guess_end = min_u64(end, begin + GUESS_RANGE);
 
-		start += (wave->start - begin) % sizeof(u64);
-		start = terrain__find_record(&wave->terrain, start, guess_end, sizeof(u64));
+		start = terrain__find_record(&wave->terrain, start, guess_end);
 		start = start < guess_end ? start : end;
 	}
 	walk__run(walk, &wave->terrain, start, end);
@@ -72,6 +71,16 @@ static void count_losses(struct losses *losses, const struct record *record)
 		losses->aux_collisions +=
 			!!(RECORD_AS(aux, record)->flags & PERF_AUX_FLAG_COLLISION);
 	}
+}
+
+static void note_break(struct index *index, const struct record *record)
+{
+	const struct perf_record_aux *aux = RECORD_AS(aux, record);
+
+	if (aux->flags & PERF_AUX_FLAG_PARTIAL)
+		index->trace->add_break(index->trace,
+					event_list__sample_id(index->recording->events, record),
+					aux->aux_offset + aux->aux_size);
 }
 
 static void take_finding(struct index *index, const struct span *span,
@@ -98,6 +107,8 @@ static void take_finding(struct index *index, const struct span *span,
 	} else {
 		timeline__add(index->recording->timeline, record, position);
 		count_losses(&index->recording->losses, record);
+		if (record->type == PERF_RECORD_AUX && index->trace)
+			note_break(index, record);
 	}
 }
 

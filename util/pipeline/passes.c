@@ -49,10 +49,11 @@ static void drop_previous_pass(struct passes *passes)
 	passes->spans.count = nr_kept;
 }
 
-/* Heap objects lie at the end of a recording, and every sample needs them. */
-static bool can_stream(const struct passes *passes)
+static int check_limits(const struct passes *passes, struct error *err)
 {
-	return reader__is_one_stream(passes->reader) && !env__property(passes->index.env, "heap");
+	if (timeline__check(passes->index.recording->timeline, err))
+		return error__wrap(err, "cannot read %s", reader__path(passes->reader));
+	return 0;
 }
 
 /* Reads until some chunks are settled, or to the end. */
@@ -70,7 +71,9 @@ static int read_ahead(struct passes *passes, struct error *err)
 		}
 		vec__push(&passes->spans, span);
 		index__add_span(&passes->index, &span);
-		if (!span.mapped && can_stream(passes)) {
+		if (check_limits(passes, err))
+			return -1;
+		if (!span.mapped) {
 			index__cut_trace(&passes->index, false);
 			passes->nr_handed_out = count_settled_chunks(passes);
 		}
@@ -96,6 +99,8 @@ int passes__next(struct passes *passes, struct pass *pass, struct error *err)
 	} else {
 		timeline__advance(passes->index.recording->timeline, passes->latest_time);
 	}
+	if (check_limits(passes, err))
+		return -1;
 
 	*pass = (struct pass){ chunks->at, passes->nr_handed_out, passes->latest_time };
 	for (size_t i = passes->nr_handed_out; i < chunks->count; i++)

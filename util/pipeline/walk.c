@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/pipeline/walk.h"
 
+#include "util/data/resync.h"
+
 #define PREFETCH_DISTANCE (2 * KIB)
-/* How many records in a row must look right before the first is believed. */
-#define CONVINCING_RUN 3
 
 struct terrain terrain__of(const struct span *span, const struct event_list *events)
 {
@@ -28,47 +28,26 @@ static const struct record *header_at(const struct terrain *terrain, size_t offs
 	return record__is_plausible(record) ? record : NULL;
 }
 
-static bool is_known_type(u32 type)
+size_t terrain__find_record(const struct terrain *terrain, size_t from, size_t limit)
 {
-	return type <= RECORD_CALLCHAIN_DEFERRED ||
-	       (type >= PERF_RECORD_USER_TYPE_START && type <= RECORD_COMPRESSED2);
+	struct haystack haystack = { terrain->span->data, terrain->span->size, false,
+				     terrain->events };
+
+	return haystack__find_record(&haystack, from, limit);
 }
 
-static bool is_exact_sample(const struct event *event, const struct record *record)
+/* A trace repeats itself, so it may well look like a run of records. But it has neither of these.
+ */
+static bool has_landmark(const u8 *data, const u8 *end)
 {
-	struct sample_layout layout;
+	static const struct record trace = { PERF_RECORD_AUXTRACE, 0,
+					     sizeof(struct perf_record_auxtrace) };
+	static const struct record round = { PERF_RECORD_FINISHED_ROUND, 0, sizeof(round) };
 
-	return event && sample_layout__of_record(&layout, &event->attr, record) &&
-	       layout.size == record->size;
-}
-
-static bool is_convincing(const struct terrain *terrain, size_t offset)
-{
-	for (int seen = 0; seen < CONVINCING_RUN; seen++) {
-		const struct record *record = header_at(terrain, offset);
-		const struct event *event;
-
-		if (!record || !is_known_type(record->type))
-			return seen && offset + sizeof(*record) > terrain->span->size;
-		if (record->size > terrain->span->size - offset)
-			return seen > 1;
-		if (record->type == PERF_RECORD_SAMPLE) {
-			event = event_list__of_record(terrain->events, record);
-			return is_exact_sample(event, record);
-		}
-		if (record__extent(record) > terrain->span->size - offset)
-			return seen;
-		offset += record__extent(record);
-	}
-	return true;
-}
-
-size_t terrain__find_record(const struct terrain *terrain, size_t from, size_t limit, size_t stride)
-{
-	for (size_t offset = from; offset < limit; offset += stride)
-		if (is_convincing(terrain, offset))
-			return offset;
-	return limit;
+	for (; end - data >= (ssize_t)sizeof(struct record); data++)
+		if (!memcmp(data, &trace, sizeof(trace)) || !memcmp(data, &round, sizeof(round)))
+			return true;
+	return false;
 }
 
 /*
@@ -79,13 +58,16 @@ static bool hides_a_record(const struct terrain *terrain, size_t offset, u64 ext
 			   const struct event *sampled)
 {
 	size_t left = terrain->span->size - offset;
-	size_t end = offset + min_u64(extent, left);
+	size_t inside = offset + sizeof(struct record), end = offset + min_u64(extent, left);
+	const struct record *record = header_at(terrain, offset);
 	bool is_too_long = sampled && !sampled->layout.varies && extent > sampled->layout.size;
 
 	if (!is_too_long && (extent == left || (extent < left && header_at(terrain, end))))
 		return false;
-	return terrain__find_record(terrain, offset + sizeof(struct record), end, sizeof(u64)) <
-	       end;
+	if (record->type == PERF_RECORD_AUXTRACE &&
+	    record->size == sizeof(struct perf_record_auxtrace))
+		return has_landmark(terrain->span->data + inside, terrain->span->data + end);
+	return terrain__find_record(terrain, inside, end) < end;
 }
 
 static bool is_finding(const struct record *record)
@@ -166,10 +148,10 @@ static void pass_usual_samples(const struct terrain *terrain, struct run *out, s
 	*out = run;
 }
 
-static void skip_damage(struct walk *walk, const struct terrain *terrain, struct run *run,
-			size_t limit)
+/* It may go past the walk's limit, where no record need start. */
+static void skip_damage(struct walk *walk, const struct terrain *terrain, struct run *run)
 {
-	size_t next = terrain__find_record(terrain, run->end + 1, limit, 1);
+	size_t next = terrain__find_record(terrain, run->end + 1, terrain->span->size);
 
 	walk->skipped_bytes += next - run->end;
 	restart(walk, terrain->span, run, next);
@@ -214,8 +196,7 @@ static void pass_whole_record(struct walk *walk, const struct terrain *terrain, 
 		restart(walk, terrain->span, run, run->end);
 }
 
-static void pass_any_record(struct walk *walk, const struct terrain *terrain, struct run *run,
-			    size_t limit)
+static void pass_any_record(struct walk *walk, const struct terrain *terrain, struct run *run)
 {
 	const struct record *record = header_at(terrain, run->end);
 	size_t left = terrain->span->size - run->end;
@@ -232,7 +213,7 @@ static void pass_any_record(struct walk *walk, const struct terrain *terrain, st
 			     record->size <= first->layout.field[SAMPLE_ID];
 	}
 	if (is_damaged || (record && hides_a_record(terrain, run->end, extent, sampled)))
-		skip_damage(walk, terrain, run, limit);
+		skip_damage(walk, terrain, run);
 	else if (!is_there || extent > left)
 		pass_cut_record(walk, terrain->span, run, record);
 	else
@@ -251,7 +232,7 @@ void walk__run(struct walk *walk, const struct terrain *terrain, size_t start, s
 		pass_usual_samples(terrain, &run, chunk_limit);
 		if (run.end < chunk_limit) {
 			__builtin_prefetch(terrain->span->data + run.end + PREFETCH_DISTANCE);
-			pass_any_record(walk, terrain, &run, limit);
+			pass_any_record(walk, terrain, &run);
 		} else {
 			restart(walk, terrain->span, &run, run.end);
 		}

@@ -32,10 +32,8 @@ struct walk {
 
 struct terrain terrain__of(const struct span *span, const struct event_list *events);
 
-/* The first offset, from `from` in steps of `stride`, where a record seems to start; else `limit`.
- */
-size_t terrain__find_record(const struct terrain *terrain, size_t from, size_t limit,
-			    size_t stride);
+/* The first offset, from `from`, where a record seems to start; else `limit`. */
+size_t terrain__find_record(const struct terrain *terrain, size_t from, size_t limit);
 
 /* Covers the records that start from `start` and before `limit`. */
 void walk__run(struct walk *walk, const struct terrain *terrain, size_t start, size_t limit);

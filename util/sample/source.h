@@ -44,6 +44,8 @@ struct source {
 	 */
 	void (*add_buffer)(struct source *source, const struct record *auxtrace, size_t size,
 			   u64 position, bool mapped);
+	/* Likewise each AUX record that says that the trace stops within a record. */
+	void (*add_break)(struct source *source, struct sample_id whose, u64 offset);
 	/*
 	 * Appends chunks for the buffers added since the last call. Their memory lasts until
 	 * those chunks are decoded, and no longer.
