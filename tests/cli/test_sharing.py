@@ -404,6 +404,13 @@ def test_a_member_behind_a_header_is_listed_once(memperf, compile_program):
     check(diagnosis(memperf), TRUE, ["share lock at offset 0x18: "])
 
 
+def test_every_snoop_is_accounted_for(memperf, workloads):
+    machine = Machine("pebs", workloads[0])
+    machine.run(Access(tid, HEAP, "atomic") for _ in range(20) for tid in (A, B))
+    machine.write(memperf.folder)
+    check(diagnosis(memperf), TRUE, ["evidence: 37 HITMs.*not counting 2 snoops"])
+
+
 def test_costliest_lines_come_first_and_the_rest_on_request(memperf, workloads):
     machine = Machine("pebs", workloads[0])
     for line in range(12):

@@ -300,17 +300,22 @@ void judge_line(struct touch *touches, size_t count, u32 line_size, u64 close_ti
 		struct judgement *judgement)
 {
 	struct line_use line = { .size = line_size, .sharers = TABLE_OF(u64, 1) };
+	struct sharing_evidence *evidence = &judgement->evidence;
+	u32 nr_snoops = 0;
 
 	memset(judgement, 0, offsetof(struct judgement, role));
 	if (mark_signs(touches, count, close_time, judgement) < SHARING_LEAST_EVIDENCE)
 		return;
+	for (size_t i = 0; i < count; i++)
+		nr_snoops += touches[i].hitm || touches[i].peer;
 	touches += judgement->first;
 	line.bytes = must_calloc(line_size, sizeof(*line.bytes));
 	line_use__study(&line, touches, judgement->count);
 	for (const struct touch *touch = touches; touch < touches + judgement->count; touch++)
 		if (touch__is_sign(touch))
-			evidence__add(&judgement->evidence, touch, line_use__explain(&line, touch));
-	judgement->verdict = evidence__verdict(&judgement->evidence);
+			evidence__add(evidence, touch, line_use__explain(&line, touch));
+	evidence->other_snoops = nr_snoops - evidence->hitms - evidence->peer_snoops;
+	judgement->verdict = evidence__verdict(evidence);
 	for (u32 i = 0; i < line_size; i++)
 		judgement->role[i] = byte_use__role(&line.bytes[i]);
 	table__free(&line.sharers);

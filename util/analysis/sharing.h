@@ -22,7 +22,8 @@ enum verdict {
 struct sharing_evidence {
 	u32 hitms;
 	u32 peer_snoops;
-	u32 interleaved; /* between two accesses of other threads, one of each pair a write */
+	u32 other_snoops; /* which show none, such as a thread's first */
+	u32 interleaved;  /* between two accesses of other threads, one of each pair a write */
 
 	/* The same samples by what they were contending for. */
 	u32 for_same_bytes;

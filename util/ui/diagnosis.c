@@ -87,6 +87,9 @@ void diagnosis__print_evidence(struct text *out, const struct sharing *sharing,
 		text__printf(out, " in %zu processes", nr_processes);
 	if (line->nr_judged < line->nr_samples)
 		text__printf(out, " (drawn from %lu)", line->nr_samples);
+	if (evidence->other_snoops)
+		text__printf(out, "; not counting %u snoop%s that may only have fetched the line",
+			     evidence->other_snoops, plural(evidence->other_snoops));
 }
 
 /* "threads 11, 12 (worker), 13 (logger)" */
