@@ -332,7 +332,14 @@ int session__run_all(struct session *session, const struct consumer *consumers, 
 	return session__run(session, &all, err);
 }
 
-enum exit_status session__conclude(struct session *session)
+static void give_notices(strings_t *lines)
+{
+	vec__each(line, lines)
+		notice("%s", *line);
+	strings__free(lines);
+}
+
+enum exit_status session__tell_losses(struct session *session)
 {
 	const struct recording *recording = &session->recording;
 	strings_t lines = { 0 };
@@ -344,9 +351,16 @@ enum exit_status session__conclude(struct session *session)
 		notice("%s: %s", recording->path, damage);
 	free(damage);
 	losses__describe(&recording->losses, &lines);
-	dso_table__describe_problems(recording->dsos, &lines);
-	vec__each(line, &lines)
-		notice("%s", *line);
-	strings__free(&lines);
+	give_notices(&lines);
+	return status;
+}
+
+enum exit_status session__conclude(struct session *session)
+{
+	enum exit_status status = session__tell_losses(session);
+	strings_t lines = { 0 };
+
+	dso_table__describe_problems(session->recording.dsos, &lines);
+	give_notices(&lines);
 	return status;
 }

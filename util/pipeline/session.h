@@ -73,3 +73,5 @@ void session__release_pages(struct session *session);
  * EXIT_PARTIAL.
  */
 enum exit_status session__conclude(struct session *session);
+/* The same, but silent on the binaries that gave no symbols. */
+enum exit_status session__tell_losses(struct session *session);
