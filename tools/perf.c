@@ -163,6 +163,10 @@ static int run(int argc, char **argv, struct error *err)
 	return command ? command->run(argc, argv, err) : reject_command(NULL, argv[0], err);
 }
 
+static void do_nothing(UNUSED int number)
+{
+}
+
 int main(int argc, char **argv)
 {
 	struct error err = { .status = EXIT_FAILED };
@@ -170,6 +174,8 @@ int main(int argc, char **argv)
 
 	/* Our parent may ignore it, and "| head" should end us quietly. */
 	signal(SIGPIPE, SIG_DFL);
+	/* So that a write past a size limit fails. Unlike SIG_IGN, no program inherits this. */
+	signal(SIGXFSZ, do_nothing);
 	status = run(argc - 1, argv + 1, &err);
 	if (status >= 0 && (fflush(stdout) || ferror(stdout)))
 		status = error__system(&err, "cannot write the output");

@@ -97,6 +97,17 @@ def test_a_closed_pipe_ends_it_quietly(memperf, command):
     assert result.returncode == -signal.SIGPIPE and "pipe" not in result.stderr
 
 
+def test_a_size_limit_on_a_temporary_file_is_a_message(memperf):
+    data, limit = busy_program(200).file_bytes(), cap(resource.RLIMIT_FSIZE, 1000)
+    result = memperf.run("script", input=data, text=False, preexec_fn=limit)
+    assert result.returncode == FAILED and b"File too large" in result.stderr
+
+
+def test_an_empty_list_file_is_not_taken_for_no_filter(memperf):
+    (memperf.folder / "names").write_text("\n")
+    assert "the list is empty" in memperf.run("script", "-S", "file://names").stderr
+
+
 @pytest.mark.parametrize("command", ["script", "mem report", "c2c report"])
 @pytest.mark.parametrize("packed", [False, True])
 def test_running_out_of_memory_is_a_message(memperf, command, packed):
@@ -113,7 +124,7 @@ def test_running_out_of_memory_is_a_message(memperf, command, packed):
     assert failures
 
 
-@pytest.mark.parametrize("size", [0, 3 << 20])
+@pytest.mark.parametrize("size", [0, 3 << 20, (3 << 20) + 100])
 def test_a_file_that_shrinks_is_a_message(memperf, size):
     r, _ = numbered(1)
     r.records *= 100_000

@@ -67,6 +67,8 @@ int option__list(void *target, const char *argument, struct error *err)
 		free(lines);
 	}
 	strings__free(&items);
+	if (!status && !((strings_t *)target)->count)
+		return error__set(err, "the list is empty");
 	return status;
 }
 

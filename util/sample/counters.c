@@ -118,7 +118,7 @@ void counters__prepare(struct counters *counters, struct chunk *chunk)
 
 		if (record->type == PERF_RECORD_SAMPLE)
 			prepare_sample(counters, chunk, record);
-		at += record->size;
+		at += record__indexed_size(record);
 	}
 	chunk->detail = counters->starts.count - chunk->ordinal;
 }

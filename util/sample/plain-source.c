@@ -324,7 +324,7 @@ static void plain_source__decode(struct source *source, const struct chunk *chun
 		const struct record *record = (const struct record *)at;
 
 		__builtin_prefetch(at + PREFETCH_DISTANCE);
-		at += record->size;
+		at += record__indexed_size(record);
 		if (record->type != PERF_RECORD_SAMPLE)
 			continue;
 		if (!note_sample(plain, notes, count, record)) {
