@@ -22,7 +22,7 @@
 #include "util/record/workload.h"
 
 /* This also bounds what a killed recorder loses. */
-#define ROUND_MS TIMER_ROUND_MS
+#define ROUND_MS 100
 
 struct recorder {
 	const struct record_options *options;
@@ -198,10 +198,11 @@ static bool is_large_enough(const struct recorder *recorder)
 static int run_rounds(struct recorder *recorder, struct error *err)
 {
 	u64 started = now_ms(), delay_left = recorder->options->delay_ms;
+	u64 round_ms = recorder->plan->uses_timer ? TIMER_ROUND_MS : ROUND_MS;
 
 	while (!workload__is_over(&recorder->workload) && !is_large_enough(recorder)) {
 		bool tasks_live = rings__wait(&recorder->rings, recorder->workload.signal_fd,
-					      min_u64(delay_left ?: ROUND_MS, ROUND_MS));
+					      min_u64(delay_left ?: round_ms, round_ms));
 
 		if (delay_left) {
 			delay_left = recorder->options->delay_ms -
