@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from fixture import containers
-from fixture.abi import Feature, Sample
+from fixture.abi import Feature, Sample, UserRecord
 from fixture.commands import READING_COMMANDS, busy_program
 from fixture.recording import MEM_SAMPLE, Recording
 from fixture.spe import SpeRecording
@@ -59,6 +59,17 @@ def test_every_truncation_gives_every_whole_sample(memperf, spe, form):
         assert found == [n + 1 for n, end in enumerate(ends) if end <= cut], cut
         if form != "pipe" or cut not in between_records:
             assert (result.returncode, result.stderr.count("\n")) == (PARTIAL, 1), (cut, result)
+
+
+def test_a_late_event_s_samples_go_to_no_other(memperf):
+    r, _ = numbered(1)
+    opening, r.records = r.pipe_bytes(), []
+    late = r.event("late")
+    r.raw(UserRecord.ATTR, r.attr(late) + r.words(late.ids))
+    r.sample(late, ip=7)
+    r.sample(ip=2)
+    found, result = read_addresses(memperf, opening + b"".join(r.records))
+    assert (found, result.returncode) == ([1, 2], PARTIAL) and "left out" in result.stderr
 
 
 def test_a_file_cut_before_its_records_gives_one_message(memperf):

@@ -28,6 +28,8 @@ struct event {
 struct event_list {
 	VEC(struct event *) all;
 	struct table by_id;
+	/* A pipe has described another event after its samples began. Set by the index. */
+	_Atomic bool is_incomplete;
 };
 
 /* The event has no name yet. */

@@ -364,6 +364,9 @@ int reader__next_span(struct reader *reader, struct span *span, struct error *er
 		if (status)
 			return status < 0 ? blame(part->path, err) : 1;
 	}
+	if (reader->events.is_incomplete)
+		add_shortfall(reader,
+			      "an event is described only after samples began, and is left out");
 	return 0;
 }
 

@@ -83,6 +83,16 @@ static void note_break(struct index *index, const struct record *record)
 					aux->aux_offset + aux->aux_size);
 }
 
+/* Commands have made their plans from the events that the reader found. */
+static void count_event(struct index *index)
+{
+	struct event_list *events = index->recording->events;
+	size_t number = index->nr_attr_records++;
+
+	if (number >= events->all.count || events->all.at[number]->synthesized)
+		events->is_incomplete = true;
+}
+
 static void take_finding(struct index *index, const struct span *span,
 			 const struct finding *finding)
 {
@@ -102,6 +112,8 @@ static void take_finding(struct index *index, const struct span *span,
 		index->trace->add_buffer(index->trace,
 					 (const struct record *)(span->data + finding->offset),
 					 finding->extent - record->size, position, span->mapped);
+	} else if (record->type == PERF_RECORD_HEADER_ATTR && index->env->pipe_mode) {
+		count_event(index);
 	} else if (record->type == PERF_RECORD_HEADER_BUILD_ID) {
 		env__add_build_id(index->env, record);
 	} else {

@@ -15,6 +15,7 @@ struct index {
 	struct source *trace; /* NULL if there is none, or none to be read */
 	bool keeps_payloads;  /* see session__keep_payloads() */
 
+	size_t nr_attr_records;
 	chunks_t chunks;   /* in file order; the session takes them from the front */
 	u64 round_ends[2]; /* the positions after the last FINISHED_ROUND but one, and the last */
 	u64 end;	   /* the position after the last span */
