@@ -8,7 +8,12 @@
 
 #define CODE_COLUMNS (BIT(COL_IP) | BIT(COL_CODE_MAP) | BIT(COL_CODE_SYMBOL))
 
+/*
+ * The key is a hash of the whole stack from the frame on. Unlike `next`, that is known before the
+ * callers are looked up, so a chain's cache misses can all be under way at once.
+ */
 struct known_frame {
+	u64 hash;
 	const struct frame *next;
 	const void *symbol_or_dso;
 	u64 address;
@@ -30,6 +35,7 @@ struct stack_worker {
 	struct inlined_cache inlined;
 	VEC(struct place) recorded;
 	VEC(struct resolved_frame) chain; /* of the sample at hand */
+	VEC(struct known_frame) wanted;	  /* one for each frame of the chain, outermost first */
 	VEC(u64) counted;		  /* hashes of the rows that it has been added to */
 	struct value_classes classes[ROWS_MAX_FIELDS];
 	struct field_values values;
@@ -114,33 +120,92 @@ static void resolve_chain(struct stack_worker *worker, const struct batch *batch
 			   n + 1);
 }
 
-static const struct frame *push_frame(struct stack_worker *worker,
-				      const struct resolved_frame *resolved,
-				      const struct frame *next)
+static struct dso *place__dso(const struct place *place)
 {
-	const struct place *place = &resolved->place;
-	const struct symbol *symbol = place->location.symbol;
-	const struct mapping *mapping = place->location.mapping;
-	struct dso *dso = mapping ? mapping->dso : NULL;
-	u64 address = symbol && !worker->stacks->options.by_address ? 0 : place->address;
-	struct known_frame key = { next, (const void *)symbol ?: dso, address, NULL };
-	struct known_frame *known = table__get(&worker->known, &key);
+	return place->location.mapping ? place->location.mapping->dso : NULL;
+}
 
-	if (!known->frame) {
-		struct frame *frame = arena__alloc(&worker->frames, sizeof(*frame));
+static const u32 *first_slot(const struct table *table, u64 key)
+{
+	return &table->slots[hash_words(&key, 1) >> table->shift];
+}
 
-		*frame = (struct frame){
-			.next = next,
-			.dso = dso,
-			.symbol = symbol,
-			.address = address,
-			.dso_address = place__dso_address(mapping, place->address),
-			.line = resolved->line,
-			.depth = 1 + (next ? next->depth : 0),
-		};
-		known->frame = frame;
+static void want_frames(struct stack_worker *worker)
+{
+	const struct table *known = &worker->known;
+	struct known_frame wanted = { 0 };
+
+	worker->wanted.count = 0;
+	for (size_t left = worker->chain.count; left--;) {
+		const struct place *place = &worker->chain.at[left].place;
+		const struct symbol *symbol = place->location.symbol;
+
+		wanted.symbol_or_dso = (const void *)symbol ?: place__dso(place);
+		wanted.address = symbol && !worker->stacks->options.by_address ? 0 : place->address;
+		wanted.hash = hash_word(hash_word(wanted.hash, (u64)wanted.symbol_or_dso),
+					wanted.address);
+		vec__push(&worker->wanted, wanted);
+		if (known->count)
+			__builtin_prefetch(first_slot(known, wanted.hash));
 	}
-	return known->frame;
+	for (size_t i = 0; known->count && i < worker->wanted.count; i++) {
+		u32 entry = *first_slot(known, worker->wanted.at[i].hash);
+
+		if (entry)
+			__builtin_prefetch(table__at(known, entry - 1));
+	}
+}
+
+/* A new entry has no frame yet. Stacks whose hashes collide take the following keys. */
+static struct known_frame *find_frame(struct table *table, struct known_frame wanted)
+{
+	for (;; wanted.hash++) {
+		struct known_frame *known = table__get_inline(table, &wanted.hash, 1);
+
+		if (!known->frame)
+			*known = wanted;
+		if (known->next == wanted.next && known->symbol_or_dso == wanted.symbol_or_dso &&
+		    known->address == wanted.address)
+			return known;
+	}
+}
+
+static const struct frame *new_frame(struct stack_worker *worker,
+				     const struct resolved_frame *resolved,
+				     const struct known_frame *known)
+{
+	struct frame *frame = arena__alloc(&worker->frames, sizeof(*frame));
+	const struct place *place = &resolved->place;
+
+	*frame = (struct frame){
+		.next = known->next,
+		.dso = place__dso(place),
+		.symbol = place->location.symbol,
+		.address = known->address,
+		.dso_address = place__dso_address(place->location.mapping, place->address),
+		.line = resolved->line,
+		.depth = 1 + (known->next ? known->next->depth : 0),
+	};
+	return frame;
+}
+
+/* Gives each frame of the chain its stack, and returns the whole one. */
+static const struct frame *keep_stack(struct stack_worker *worker)
+{
+	size_t left = worker->chain.count;
+	const struct frame *stack = NULL;
+
+	want_frames(worker);
+	vec__each(wanted, &worker->wanted) {
+		struct resolved_frame *resolved = &worker->chain.at[--left];
+		struct known_frame *known;
+
+		wanted->next = stack;
+		known = find_frame(&worker->known, *wanted);
+		known->frame = known->frame ?: new_frame(worker, resolved, known);
+		stack = resolved->stack = known->frame;
+	}
+	return stack;
 }
 
 static void add_callers(struct stack_worker *worker, const struct batch *batch, size_t i)
@@ -215,7 +280,7 @@ static struct stack_worker *stack_worker__new(struct call_stacks *stacks, unsign
 	struct consumer sieve = { stacks->next.needs, drop_repeats, worker };
 
 	worker->stacks = stacks;
-	worker->known = TABLE_OF(struct known_frame, 3);
+	worker->known = TABLE_OF(struct known_frame, 1);
 	worker->inlined = inlined_cache__new();
 	expansion__init(&worker->expansion, stacks->session, index,
 			stacks->options.adds_callers ? &sieve : &stacks->next);
@@ -234,10 +299,8 @@ static void expand(void *context, unsigned int index, const struct batch *batch)
 		const struct frame *stack = NULL;
 
 		resolve_chain(worker, batch, i);
-		for (size_t left = worker->chain.count; stacks->options.keeps_stacks && left--;) {
-			stack = push_frame(worker, &worker->chain.at[left], stack);
-			worker->chain.at[left].stack = stack;
-		}
+		if (stacks->options.keeps_stacks)
+			stack = keep_stack(worker);
 		worker->expansion.batch.column[COL_STACK][at] = (u64)stack;
 		if (stacks->options.adds_callers)
 			add_callers(worker, batch, i);
@@ -271,6 +334,7 @@ void call_stacks__free(struct call_stacks *stacks)
 		inlined_cache__free(&worker->inlined);
 		vec__free(&worker->recorded);
 		vec__free(&worker->chain);
+		vec__free(&worker->wanted);
 		vec__free(&worker->counted);
 		free(worker);
 	}
