@@ -156,6 +156,7 @@ static struct diff_input describe(struct diff *diff, const struct recording *rec
 			text__printf(&events, "%s%s", events.length ? ", " : "", (*event)->name);
 	input.events = diff__keep(diff, text__cstring(&events));
 	text__free(&events);
+	losses__describe(&recording->losses, &input.losses);
 	return input;
 }
 
@@ -173,9 +174,9 @@ static int read_side(void *context, struct session *session, struct error *err)
 		return error__advise(err, "Record both with the same sampler.");
 	}
 	diff->model = model;
-	diff->inputs[diff->nr_inputs] = describe(diff, recording);
 	if (add_tables(diff, session, err))
 		return -1;
+	diff->inputs[diff->nr_inputs] = describe(diff, recording);
 	/* A gate must not pass because nothing was recorded. */
 	if (!diff->total.side[diff->nr_inputs++].cost) {
 		error__set(err, "%s: no sample has a measured cost", recording->path);
@@ -200,5 +201,7 @@ void diff__free(struct diff *diff)
 		vec__free(&diff->items[i]);
 		vec__free(&diff->tables[i]);
 	}
+	for (size_t i = 0; i < NR_DIFF_SIDES; i++)
+		strings__free(&diff->inputs[i].losses);
 	names__free(&diff->names);
 }

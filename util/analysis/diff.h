@@ -38,6 +38,7 @@ struct diff_input {
 	const char *path;
 	const char *host;   /* "" if unknown */
 	const char *events; /* their names, as recorded */
+	strings_t losses;   /* a line for each kind */
 };
 
 /* The cost of a name in one recording. */

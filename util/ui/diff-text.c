@@ -83,6 +83,8 @@ static void print_input(const struct diff *diff, enum diff_side side, struct tex
 		text__printf(out, ", of which %lu without a latency and left out",
 			     total->nr_samples - total->nr_measured);
 	text__char(out, '\n');
+	vec__each(line, &diff->inputs[side].losses)
+		text__printf(out, "#         %s\n", *line);
 }
 
 void diff__print(const struct diff *diff, u64 most_rows, struct text *out)
