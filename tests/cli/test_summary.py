@@ -426,3 +426,26 @@ def test_only_the_command_gets_the_heap_library(memperf):
         assert (memperf.folder / "command").read_text().endswith(expected)
         assert (memperf.folder / "pager").read_text() == "preload=\n"
         assert "FINDINGS" in (memperf.folder / "shown").read_text()
+
+
+def test_missing_binaries_take_one_line(memperf, program):
+    scene = Scene(program)
+    scene.access(30, "small")
+    for number in range(10):
+        scene.recording.mmap(f"/missing/lib{number}.so", GIB + 4096 * number, 4096)
+        scene.recording.sample(ip=GIB + 4096 * number, addr=HEAP, weight=10)
+    scene.write(memperf)
+    result = memperf.run("mem", "summary")
+    assert result.stderr == ""
+    assert result.stdout.endswith(
+        " - No symbols for 25.0% of the cost. 'memperf mem report' lists the binaries to supply.\n"
+    )
+
+
+def test_the_cost_of_a_source_line_adds_up_over_recordings(memperf, program):
+    inputs = []
+    for function in ("count_hit", "look_up", "look_up", "look_up"):
+        scene = Scene(program)
+        scene.access(30, "table", RAM, 300, stride=4096, function=function)
+        inputs += ["-i", scene.write(memperf, f"{len(inputs)}.data")]
+    assert "prog.c:4 in look_up (75.0% of this cost)" in screen(memperf, *inputs)

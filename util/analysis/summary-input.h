@@ -43,8 +43,20 @@ int summary_input__read(struct summary_input *input, struct error *err);
 /* Appends an object's name to `out`, and returns the binary that its entry has. */
 const char *object_name__entry(const struct object_name *name, struct text *out);
 
+/* summary-blame.c: gathers one recording's traits, and then adds them to the summary's. */
+#define ALL_OBJECTS UINT64_MAX
+
+struct table blames__new(void);
+/* `object` is an index among the summary's, or ALL_OBJECTS. */
+void blames__add(struct table *blames, u64 object, const struct field_value *culprit,
+		 struct amount amount);
+/* Also frees them. */
+void blames__settle(struct table *blames, struct summary *summary);
+
 /* summary-sampling.c */
 void summary_input__describe_sampling(struct summary_input *input);
+/* Once every name has been looked up. Returns EXIT_WHOLE or EXIT_PARTIAL. */
+int summary_input__conclude(struct summary_input *input);
 
 /* summary-spread.c: the sizes, spreads and heat maps of the chosen objects. */
 int summary_input__look_closely(struct summary_input *input, struct error *err);

@@ -3,10 +3,8 @@
 #include "util/analysis/summary-fields.h"
 #include "util/analysis/summary-input.h"
 #include "util/pipeline/field-table.h"
-#include "util/symbols/own-code.h"
+#include "util/sample/field-place.h"
 
-/* Source lines are looked up for the costliest only, since that reads debug information. */
-#define SITE_LEAST_PERCENT 1
 #define LEVEL_PREFIX_LENGTH strlen("[.] ")
 
 enum {
@@ -186,9 +184,13 @@ static void add_functions(struct summary_input *input, const struct view *view)
 			entry_named(summary, &summary->functions,
 				    text_of(view, row, 0, &name) + LEVEL_PREFIX_LENGTH,
 				    text_of(view, row, 1, &binary));
+		struct field_value function = view__value(view, row, 0);
+		struct amount amount = amount_of(input, view, row);
 
 		note_build(summary, entry, (const struct dso *)view__value(view, row, 1).part[0]);
-		amount__add(&entry->amount, amount_of(input, view, row));
+		amount__add(&entry->amount, amount);
+		if (!function_value__is_named(&function))
+			summary->sampling.cost_without_function += amount.cost;
 	}
 	text__free(&name);
 	text__free(&binary);
@@ -234,96 +236,25 @@ static u32 add_object(struct summary *summary, struct field_value value)
 	return table__index_of(&summary->objects, object);
 }
 
-/* What one recording has of an object's trait, or of all objects'. */
-struct blame {
-	u64 object;
-	u64 trait;
-	struct amount amount;
-	u64 site_cost;
-	struct dso *dso;
-	u64 address;
-};
-
-#define ALL_OBJECTS UINT64_MAX
-
-/* Ties are settled by the place, as the order of rows follows pointers. */
-static bool blame__yields_to(const struct blame *blame, u64 cost, struct dso *dso, u64 address)
-{
-	return (compare_u64(cost, blame->site_cost)
-			?: compare_u64(blame->address, address)
-			?: strcmp(blame->dso ? blame->dso->path : "", dso ? dso->path : "")) > 0;
-}
-
-static void add_blame(struct table *blames, u64 object, const struct field_value *culprit,
-		      struct amount amount)
-{
-	struct dso *dso = (struct dso *)culprit->part[CULPRIT_DSO];
-	u64 address = culprit->part[CULPRIT_ADDRESS];
-
-	for (u64 traits = culprit->part[CULPRIT_TRAITS]; traits; traits &= traits - 1) {
-		struct blame *blame = table__get(blames, (u64[]){ object, __builtin_ctzl(traits) });
-
-		amount__add(&blame->amount, amount);
-		if (!blame__yields_to(blame, amount.cost, dso, address))
-			continue;
-		blame->site_cost = amount.cost;
-		blame->dso = dso;
-		blame->address = address;
-	}
-}
-
-static struct code_site find_site(struct summary *summary, struct dso *dso, u64 address)
-{
-	struct inline_frame code;
-
-	if (!dso)
-		return (struct code_site){ .address = address };
-	code = dso__find_own_code(dso, address);
-	return (struct code_site){
-		.function = summary__keep(summary, code.name),
-		.binary = summary__keep(summary, dso->name),
-		.file = summary__keep(summary, code.line.file),
-		.line = code.line.line,
-		.address = dso__virtual_address(dso, address),
-	};
-}
-
-static void settle_blame(struct summary *summary, const struct blame *blame)
-{
-	struct trait_cost *cost = &summary->traits[blame->trait];
-
-	if (blame->object != ALL_OBJECTS)
-		cost = &((struct summary_object *)table__at(&summary->objects, blame->object))
-				->traits[blame->trait];
-	amount__add(&cost->amount, blame->amount);
-	if (blame->site_cost <= cost->site_cost ||
-	    summary__percent(summary, cost->amount.cost) < SITE_LEAST_PERCENT)
-		return;
-	cost->site_cost = blame->site_cost;
-	cost->site = find_site(summary, blame->dso, blame->address);
-}
-
 /* `indexes` gives the summary's object for each of the rows' values. */
 static void add_traits(struct summary_input *input, const u32 *indexes)
 {
 	struct view *by_both = view_of(input, BY_OBJECT, BIT(0) | BIT(1));
 	struct view *by_culprit = view_of(input, BY_OBJECT, BIT(1));
-	struct table blames = TABLE_OF(struct blame, 2);
+	struct table blames = blames__new();
 
 	for (size_t row = 0; row < by_both->count; row++) {
 		struct field_value culprit = view__value(by_both, row, 1);
 
-		add_blame(&blames, indexes[view__value_id(by_both, row, 0)], &culprit,
-			  amount_of(input, by_both, row));
+		blames__add(&blames, indexes[view__value_id(by_both, row, 0)], &culprit,
+			    amount_of(input, by_both, row));
 	}
 	for (size_t row = 0; row < by_culprit->count; row++) {
 		struct field_value culprit = view__value(by_culprit, row, 1);
 
-		add_blame(&blames, ALL_OBJECTS, &culprit, amount_of(input, by_culprit, row));
+		blames__add(&blames, ALL_OBJECTS, &culprit, amount_of(input, by_culprit, row));
 	}
-	for (u32 i = 0; i < blames.count; i++)
-		settle_blame(input->summary, table__at(&blames, i));
-	table__free(&blames);
+	blames__settle(&blames, input->summary);
 	view__free(by_both);
 	view__free(by_culprit);
 }

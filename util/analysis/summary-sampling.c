@@ -75,3 +75,17 @@ void summary_input__describe_sampling(struct summary_input *input)
 	for (enum object_kind kind = OBJECT_ANONYMOUS; kind < NR_OBJECT_KINDS; kind++)
 		sampling->why_unnamed[kind] = object_kind__why_unnamed(kind, recording->env);
 }
+
+/* A list of the binaries that gave no symbols would push the findings off the screen. */
+int summary_input__conclude(struct summary_input *input)
+{
+	struct sampling *sampling = &input->summary->sampling;
+	enum exit_status status = session__tell_losses(input->session);
+	strings_t problems = { 0 };
+
+	dso_table__describe_problems(input->recording->dsos, &problems);
+	sampling->lacks_binaries |= problems.count > 0;
+	sampling->is_damaged |= status == EXIT_PARTIAL || input->recording->losses.damaged_records;
+	strings__free(&problems);
+	return status;
+}

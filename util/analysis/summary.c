@@ -7,6 +7,7 @@ struct summary summary__new(bool wants_heat_maps)
 {
 	return (struct summary){
 		.wants_heat_maps = wants_heat_maps,
+		.site_costs = TABLE_OF(struct site_cost, 5),
 		.objects = TABLE_OF(struct summary_object, 2),
 		.functions = TABLE_OF(struct summary_entry, 2),
 		.members = TABLE_OF(struct summary_entry, 2),
@@ -31,6 +32,7 @@ void summary__free(struct summary *summary)
 			&((struct summary_level *)table__at(&summary->levels, i))->latencies);
 	vec__each(shared, &summary->shared_inputs)
 		shared_input__free(*shared);
+	table__free(&summary->site_costs);
 	table__free(&summary->objects);
 	table__free(&summary->functions);
 	table__free(&summary->members);
@@ -65,8 +67,10 @@ static int summary__read(struct summary *summary, struct shared_input *shared, s
 				 ?: sharing__analyze(&shared->sharing, input.log,
 						     MOST_DESCRIBED_LINES, err);
 	}
-	if (!status)
+	if (!status) {
 		summary__add_contentions(summary, &shared->sharing, &input.model);
+		status = summary_input__conclude(&input);
+	}
 	access_log__free(input.log);
 	vec__free(&input.events);
 	vec__free(&input.chosen);
@@ -84,7 +88,7 @@ int summary__add(struct summary *summary, const struct session_options *options,
 		return -1;
 	shared = must_calloc(1, sizeof(*shared));
 	shared->session = session;
-	status = summary__read(summary, shared, err) ?: (int)session__conclude(session);
+	status = summary__read(summary, shared, err);
 	if (status < 0 || !shared->sharing.lines.count) {
 		shared_input__free(shared);
 		return status;

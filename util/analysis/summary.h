@@ -55,6 +55,16 @@ struct trait_cost {
 	struct code_site site;
 };
 
+/* The cost at a site, over the recordings in which it was the costliest. The rest is its key. */
+struct site_cost {
+	u64 object;
+	u64 trait;
+	const char *binary;
+	const char *file;
+	u64 place; /* the line, or else the address */
+	u64 cost;
+};
+
 /* A function, a member or an object. The name and the binary are its key. */
 struct summary_entry {
 	const char *name;
@@ -136,7 +146,10 @@ struct sampling {
 	u32 line_size;
 	u64 threshold; /* the highest latency below which the hardware took no sample, or 0 */
 	u64 nr_lost;
-	u64 nr_trace_losses;	       /* buffers cut short, with collisions or with gaps */
+	u64 nr_trace_losses; /* buffers cut short, with collisions or with gaps */
+	bool is_damaged;     /* a file is cut short, or has records that cannot be read */
+	bool lacks_binaries; /* one that was needed is missing, or has changed */
+	u64 cost_without_function;
 	u64 nr_unmeasured;	       /* samples without a latency */
 	u64 precisions[NR_PRECISIONS]; /* timer samples in each class */
 	struct amount by_kind[NR_OBJECT_KINDS];
@@ -155,6 +168,7 @@ struct summary {
 	struct amount total;
 	struct sampling sampling;
 	struct trait_cost traits[NR_TRAITS];
+	struct table site_costs; /* struct site_cost */
 
 	/* After summary__finish(), these are ordered by cost, and can no longer be searched. */
 	struct table objects;	/* struct summary_object */

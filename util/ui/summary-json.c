@@ -290,13 +290,13 @@ static json_t *sampling_json(const struct document *document)
 	vec__each(line, &lines)
 		json_array_append_new(notes, json__text(*line));
 	strings__free(&lines);
-	return json_pack("{ss so so so so so so so}", "sampler",
+	return json_pack("{ss so so so so so sb so so}", "sampler",
 			 summary->unit == COST_TIME ? "timer" : sampler, "events", events,
 			 "latency_threshold", known_number(sampling->threshold),
 			 "samples_without_latency", json__unsigned(sampling->nr_unmeasured),
 			 "lost_samples", json__unsigned(sampling->nr_lost), "lossy_trace_buffers",
-			 json__unsigned(sampling->nr_trace_losses), "unnamed", unnamed, "notes",
-			 notes);
+			 json__unsigned(sampling->nr_trace_losses), "damaged", sampling->is_damaged,
+			 "unnamed", unnamed, "notes", notes);
 }
 
 static void add_opening(const struct document *document, json_t *root)

@@ -104,12 +104,10 @@ static void note_threshold(const struct summary *summary, struct text *out)
 static void note_losses(const struct summary *summary, struct text *out)
 {
 	const struct sampling *sampling = &summary->sampling;
+	size_t start;
 
-	if (!sampling->nr_lost && !sampling->nr_trace_losses) {
-		text__string(out, "Lost: nothing.");
-		return;
-	}
 	text__string(out, "Lost: ");
+	start = out->length;
 	if (sampling->nr_lost)
 		text__printf(out, "%lu sample%s", sampling->nr_lost,
 			     sampling->nr_lost == 1 ? "" : "s");
@@ -121,8 +119,11 @@ static void note_losses(const struct summary *summary, struct text *out)
 	}
 	if (sampling->nr_trace_losses)
 		text__printf(out, "%san unknown number in %lu of the trace's buffers",
-			     sampling->nr_lost ? "; " : "", sampling->nr_trace_losses);
-	text__char(out, '.');
+			     out->length > start ? "; " : "", sampling->nr_trace_losses);
+	if (sampling->is_damaged)
+		text__printf(out, "%swhat was in the damaged part of a recording",
+			     out->length > start ? "; " : "");
+	text__string(out, out->length > start ? "." : "nothing.");
 }
 
 static void note_unnamed(const struct summary *summary, struct text *out)
@@ -150,10 +151,19 @@ static void note_unnamed(const struct summary *summary, struct text *out)
 	text__char(out, '.');
 }
 
+static void note_symbols(const struct summary *summary, struct text *out)
+{
+	if (!summary->sampling.lacks_binaries)
+		return;
+	text__string(out, "No symbols for ");
+	text__share(out, summary__percent(summary, summary->sampling.cost_without_function));
+	text__string(out, " of the cost. 'memperf mem report' lists the binaries to supply.");
+}
+
 void summary__notes(const struct summary *summary, strings_t *notes)
 {
 	static void (*const writers[SUMMARY_MOST_NOTES])(const struct summary *, struct text *) = {
-		note_sampler, note_cost, note_threshold, note_losses, note_unnamed,
+		note_sampler, note_cost, note_threshold, note_losses, note_unnamed, note_symbols,
 	};
 
 	for (size_t i = 0; summary->total.samples && i < ARRAY_SIZE(writers); i++) {

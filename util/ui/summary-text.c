@@ -20,7 +20,7 @@ struct layout {
 	size_t nr_rows;
 };
 
-/* The last has at most 1 + (2 + 2 * 10 + 1) + (2 + 5) + 3 * (2 + 2) + (2 + 5 * 2) = 55 lines. */
+/* The last has at most 1 + (2 + 2 * 10 + 1) + (2 + 5) + 3 * (2 + 2) + (2 + 6 * 2) = 57 lines. */
 static const struct layout layouts[] = {
 	{ 6, 8, 8 }, { 6, 8, 6 }, { 5, 7, 5 }, { 5, 7, 4 }, { 5, 6, 3 }, { 4, 6, 4 },
 	{ 4, 6, 3 }, { 4, 5, 2 }, { 3, 6, 3 }, { 3, 4, 2 }, { 2, 4, 2 },

@@ -24,7 +24,7 @@ void summary__print_heading(const struct summary *summary, struct text *out);
 /* For a summary without findings. */
 void summary__print_no_findings(const struct summary *summary, struct text *out);
 
-#define SUMMARY_MOST_NOTES 5
+#define SUMMARY_MOST_NOTES 6
 
 /* Appends how to read the numbers, a paragraph at a time. */
 void summary__notes(const struct summary *summary, strings_t *notes);
