@@ -449,3 +449,10 @@ def test_the_cost_of_a_source_line_adds_up_over_recordings(memperf, program):
         scene.access(30, "table", RAM, 300, stride=4096, function=function)
         inputs += ["-i", scene.write(memperf, f"{len(inputs)}.data")]
     assert "prog.c:4 in look_up (75.0% of this cost)" in screen(memperf, *inputs)
+
+
+def test_the_longest_evidence_of_a_plain_case_is_whole(memperf, program):
+    scene = Scene(program)
+    scene.contend(600)
+    scene.write(memperf)
+    assert "..." not in screen(memperf)

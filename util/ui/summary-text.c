@@ -20,7 +20,7 @@ struct layout {
 	size_t nr_rows;
 };
 
-/* The last has at most 1 + (2 + 2 * 10 + 1) + (2 + 5) + 3 * (2 + 2) + (2 + 6 * 2) = 57 lines. */
+/* The last has at most 1 + (2 + 2 * 11 + 1) + (2 + 5) + 3 * (2 + 2) + (2 + 6 * 2) = 59 lines. */
 static const struct layout layouts[] = {
 	{ 6, 8, 8 }, { 6, 8, 6 }, { 5, 7, 5 }, { 5, 7, 4 }, { 5, 6, 3 }, { 4, 6, 4 },
 	{ 4, 6, 3 }, { 4, 5, 2 }, { 3, 6, 3 }, { 3, 4, 2 }, { 2, 4, 2 },
@@ -87,7 +87,7 @@ static void print_finding(struct text *out, const struct summary *summary,
 	text__string(&label, "  ");
 	print_paragraph(out, text__cstring(&label), text__cstring(&words.title), PARAGRAPH_LINES);
 	print_paragraph(out, LABEL_INDENT "Evidence: ", text__cstring(&words.evidence),
-			PARAGRAPH_LINES + 1);
+			PARAGRAPH_LINES + 2);
 	print_paragraph(out, LABEL_INDENT "Where:    ", text__cstring(&words.where),
 			PARAGRAPH_LINES);
 	print_paragraph(out, LABEL_INDENT "Try:      ", text__cstring(&words.advice),
