@@ -25,6 +25,8 @@ def shifted(r, seed):
 def forms(request, tmp_path_factory):
     """One recording in several forms. It is long enough for several slices and passes."""
     r = busy_program(3000, seed=1, trace=request.param == "trace", filler=3000)
+    # As in perf, switches give only a file a Latency column, which also orders tied rows.
+    r.events[-1].flags["context_switch"] = 0
     if request.param == "damaged":
         for place in range(50, len(r.records), 300):
             r.records[place] = b"\xfe" * place * 37 + r.records[place]
@@ -51,7 +53,8 @@ def outcome(memperf, command, path, jobs):
         result = memperf.run(*words, text=False)
     assert result.returncode in (0, 3), result.stderr.decode()
     messages = result.stderr.replace(b"memperf: -:", b"memperf: perf.data:")
-    return result.returncode, messages, result.stdout.splitlines()
+    text = result.stdout.replace(b"Summary of -:", b"Summary of perf.data:")
+    return result.returncode, messages, text.splitlines()
 
 
 @pytest.mark.parametrize("command", COMMANDS)
