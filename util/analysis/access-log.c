@@ -124,14 +124,6 @@ u32 access_log__line_size(const struct access_log *log)
 	return log->line_size;
 }
 
-/* Not /tmp by default, which is often memory itself. */
-static const char *temporary_folder(void)
-{
-	const char *folder = getenv("TMPDIR");
-
-	return folder && *folder ? folder : "/var/tmp";
-}
-
 static int open_temporary_file(void)
 {
 	char *path = must_asprintf("%s/memperf-XXXXXX", temporary_folder());

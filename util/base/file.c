@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -75,4 +76,11 @@ char *file__read_trimmed(const char *path)
 	while (contents && size && isspace((unsigned char)contents[size - 1]))
 		contents[--size] = '\0';
 	return contents;
+}
+
+const char *temporary_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/var/tmp";
 }

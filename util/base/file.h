@@ -16,3 +16,6 @@ int file__open_regular(const char *path);
 char *file__read_all(const char *path, size_t *size);
 /* The same without the white space at its end, as suits a sysfs attribute. */
 char *file__read_trimmed(const char *path);
+
+/* $TMPDIR, or else /var/tmp, since /tmp is often memory itself. */
+const char *temporary_folder(void);

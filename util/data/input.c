@@ -114,14 +114,6 @@ int input__map(struct input *input, struct error *err)
 	return 0;
 }
 
-/* Not /tmp by default, which is often memory itself. */
-static const char *temporary_folder(void)
-{
-	const char *folder = getenv("TMPDIR");
-
-	return folder && *folder ? folder : "/var/tmp";
-}
-
 static int fail_to_store(struct error *err)
 {
 	error__system(err, "cannot copy it to a temporary file in %s", temporary_folder());
