@@ -105,7 +105,8 @@ def long_names():
     r.comm("c" * 65000, tid=PID + 1)
     r.mmap("/" + "d" * 65000, DATA, 0x1000)
     r.sample(tid=PID + 1, ip=DATA, addr=DATA)
-    for number in range(MANY):
+    # Every row is as wide as the longest name.
+    for number in range(MANY // 4):
         r.sample(ip=number, tid=PID + 1)
     return r
 
@@ -226,3 +227,16 @@ def test_long_names_are_cut(memperf):
     r.sample(ip=CODE)
     words = memperf("script", "-F", "comm,ip,dso", "-i", r.write(memperf.folder / "x")).split()
     assert words == ["c" * 255, "400000", f"(/{'d' * 4094})"]
+
+
+@pytest.mark.skipif("MEMPERF_MANY" not in os.environ, reason="needs 3 GB: make test-limits")
+def test_too_many_side_band_records(memperf):
+    r = Recording()
+    r.event(sample_id_all=0)
+    for number in range(1000):
+        r.comm(f"{number}")
+    r.records = r.records * 1000
+    r = containers.compressed(r)
+    r.records *= 51
+    result = memperf.run("script", "-i", r.write(memperf.folder / "x"), timeout=300)
+    assert result.returncode == 1 and "than the limit of 50000000" in result.stderr

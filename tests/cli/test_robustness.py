@@ -61,6 +61,13 @@ def test_every_truncation_gives_every_whole_sample(memperf, spe, form):
             assert (result.returncode, result.stderr.count("\n")) == (PARTIAL, 1), (cut, result)
 
 
+def test_compressed_records_that_the_header_hides_are_counted(memperf):
+    r, samples = numbered(2)
+    r.records[1:] = containers.pack_records(r, samples[1])
+    found, result = read_addresses(memperf, r.file_bytes())
+    assert (found, result.returncode) == ([1], PARTIAL)
+
+
 def test_a_late_event_s_samples_go_to_no_other(memperf):
     r, _ = numbered(1)
     opening, r.records = r.pipe_bytes(), []

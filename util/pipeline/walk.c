@@ -2,6 +2,7 @@
 #include "util/pipeline/walk.h"
 
 #include "util/data/resync.h"
+#include "util/data/unpacker.h"
 
 #define PREFETCH_DISTANCE (2 * KIB)
 
@@ -186,6 +187,10 @@ static void pass_whole_record(struct walk *walk, const struct terrain *terrain, 
 	}
 	if (!sampled && is_finding(record))
 		add_finding(walk, record, offset, extent);
+
+	/* The header did not announce it, or it lay within another. */
+	if (record__is_compressed(record))
+		walk->skipped_bytes += extent;
 
 	if (record__has_payload(record)) {
 		restart(walk, terrain->span, run, offset + extent);
