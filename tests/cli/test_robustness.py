@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+import time
 
 import pytest
 from fixture import containers
@@ -20,8 +21,8 @@ def cap(kind, limit):
     return lambda: resource.setrlimit(kind, (limit, limit))
 
 
-def start(memperf, *arguments):
-    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+def start(memperf, *arguments, stdin=subprocess.DEVNULL):
+    pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen([*memperf.command, *arguments], cwd=memperf.folder, **pipes)
 
 
@@ -66,6 +67,21 @@ def test_compressed_records_that_the_header_hides_are_counted(memperf):
     r.records[1:] = containers.pack_records(r, samples[1])
     found, result = read_addresses(memperf, r.file_bytes())
     assert (found, result.returncode) == ([1], PARTIAL)
+
+
+@pytest.mark.parametrize("arrived", [3, 20, 65535 + 4, 70003, 70020])
+def test_a_pipe_that_pauses_within_damage(memperf, arrived):
+    r, samples = numbered(4)
+    r.records = [*samples[:2], b"\xfe" * 70000, *samples[2:]]
+    data = r.pipe_bytes()
+    pause = data.index(r.records[2]) + arrived
+    with start(memperf, "script", "-F", "ip", stdin=subprocess.PIPE) as process:
+        process.stdin.write(data[:pause])
+        process.stdin.flush()
+        time.sleep(0.15)
+        text, message = process.communicate(data[pause:], timeout=60)
+    assert text.split() == [b"1", b"2", b"3", b"4"]
+    assert message == b"memperf: -: 70000 damaged bytes skipped; every whole record was read\n"
 
 
 def test_a_late_event_s_samples_go_to_no_other(memperf):

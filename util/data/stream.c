@@ -60,9 +60,15 @@ static void find_next_record(struct stream *stream)
 	size_t skipped = records__resync((const u8 *)stream->out.data + stream->whole, left,
 					 stream->opening->env->swapped);
 
-	/* Near the end there may be a record that is not all here yet. */
 	stream->adrift = skipped == left;
-	stream->whole += stream->adrift ? left - min_u64(left, UINT16_MAX) : skipped;
+	/*
+	 * Near the end there may be a record that is not all here yet. And a span may end at
+	 * `whole`, where less than a header of damage would pass for a cut record.
+	 */
+	if (!stream->adrift)
+		stream->whole += skipped;
+	else if (left >= UINT16_MAX + sizeof(struct record))
+		stream->whole += left - UINT16_MAX;
 }
 
 /* What nearly all of a stream is, and so the loop that must be fast. */
@@ -95,7 +101,6 @@ static int pass_record(struct stream *stream, struct error *err)
 	if (left < sizeof(header))
 		return 0;
 	if (!extent || extent > MAX_STREAMED_RECORD) {
-		stream->whole++;
 		stream->adrift = true;
 		return 1;
 	}
