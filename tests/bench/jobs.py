@@ -30,15 +30,15 @@ HEADLINE = [
     Job(f"script -F {SCRIPT_FIELDS}", M1, 15, 100),
     Job(f"script -F {SCRIPT_FIELDS} --itrace=M", f"{M1} --spe", 15, 100),
     Job("c2c report --stdio", M1, 30, 150),
-    Job("c2c report --stdio --itrace=M", f"{M1} --spe", 30, 150),
+    Job("c2c report --stdio", f"{M1} --spe", 30, 150),
     Job(BY_LEVEL, "-n 20000", 3),
 ]
 
 WIDE = [
     Job("report --stdio", M1),
-    Job("report --stdio --no-children", f"{M1} -g"),
-    Job("report --stdio -g none --children", f"{M1} -g"),
-    Job("script -F comm,tid,time,ip,sym,dso", "-n 200000 -g"),
+    Job("report --stdio --no-children", "-n 20000 -g"),
+    Job("report --stdio -g none --children", "-n 100000 -g"),
+    Job("script -F comm,tid,time,ip,sym,dso --no-inline", "-n 100000 -g"),
     Job("script", M1),
     Job("mem report --stdio -s srcline", "-n 20000"),
     Job("mem report --stdio -s dcacheline", M1, differs="perf splits a line over several rows"),

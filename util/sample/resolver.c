@@ -9,8 +9,6 @@
 
 #include <sys/mman.h>
 
-#include "util/sample/symbol-cache.h"
-
 #define TASK_SLOTS 1024
 #define REGION_SLOT_BITS 11
 
@@ -47,7 +45,6 @@ struct resolver {
 		struct cached_region code[BIT(REGION_SLOT_BITS)];
 		struct cached_region data[BIT(REGION_SLOT_BITS)];
 	} answers;
-	struct symbol_cache symbols;
 };
 
 struct resolver *resolver__new(struct timeline *timeline, u32 nr_cpus)
@@ -57,13 +54,11 @@ struct resolver *resolver__new(struct timeline *timeline, u32 nr_cpus)
 	resolver->timeline = timeline;
 	resolver->nr_cpus = nr_cpus;
 	resolver->kernel = timeline__kernel(timeline);
-	resolver->symbols = symbol_cache__new();
 	return resolver;
 }
 
 void resolver__free(struct resolver *resolver)
 {
-	symbol_cache__free(&resolver->symbols);
 	free(resolver);
 }
 
@@ -205,8 +200,7 @@ static inline const struct mapping *find_data_mapping(struct resolver *resolver,
 	return find_region(resolver, cache, DATA_GRAIN, resolver->kernel, address, step)->mapping;
 }
 
-/* Data addresses seldom repeat, so they are not worth a cache. */
-static inline const struct symbol *find_data_symbol(const struct mapping *mapping, u64 address)
+static inline const struct symbol *find_symbol(const struct mapping *mapping, u64 address)
 {
 	if (!mapping || mapping->dso->kind == DSO_ANONYMOUS)
 		return NULL;
@@ -218,8 +212,7 @@ struct location resolver__code(struct resolver *resolver, const struct task *tas
 {
 	const struct mapping *mapping = find_code_mapping(resolver, task, step, cpumode, address);
 
-	return (struct location){ mapping,
-				  symbol_cache__find(&resolver->symbols, mapping, address) };
+	return (struct location){ mapping, find_symbol(mapping, address) };
 }
 
 struct location resolver__data(struct resolver *resolver, const struct task *task, step_t step,
@@ -228,7 +221,7 @@ struct location resolver__data(struct resolver *resolver, const struct task *tas
 	u8 cpumode = (s64)address < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
 	const struct mapping *mapping = find_data_mapping(resolver, task, step, cpumode, address);
 
-	return (struct location){ mapping, find_data_symbol(mapping, address) };
+	return (struct location){ mapping, find_symbol(mapping, address) };
 }
 
 static void fill_tasks(struct resolver *resolver, struct batch *batch)
@@ -247,17 +240,17 @@ static void fill_code_mappings(struct resolver *resolver, struct batch *batch)
 			batch->column[COL_CPUMODE][i], batch->column[COL_IP][i]);
 }
 
-static void fill_code_symbols(struct resolver *resolver, struct batch *batch)
+static inline void fill_symbols(struct batch *batch, enum column symbols, enum column mappings,
+				enum column addresses)
 {
-	const u64 *ips = batch->column[COL_IP];
-	size_t count = batch->count;
+	for (size_t i = 0, count = batch->count; i < count; i++)
+		batch->column[symbols][i] = (uintptr_t)find_symbol(
+			batch__mapping(batch, mappings, i), batch->column[addresses][i]);
+}
 
-	for (size_t i = 0; i < count; i++)
-		symbol_cache__prefetch(&resolver->symbols, batch__mapping(batch, COL_CODE_MAP, i),
-				       ips[i]);
-	for (size_t i = 0; i < count; i++)
-		batch->column[COL_CODE_SYMBOL][i] = (uintptr_t)symbol_cache__find(
-			&resolver->symbols, batch__mapping(batch, COL_CODE_MAP, i), ips[i]);
+static void fill_code_symbols(UNUSED struct resolver *resolver, struct batch *batch)
+{
+	fill_symbols(batch, COL_CODE_SYMBOL, COL_CODE_MAP, COL_IP);
 }
 
 static void fill_data_mappings(struct resolver *resolver, struct batch *batch)
@@ -270,9 +263,7 @@ static void fill_data_mappings(struct resolver *resolver, struct batch *batch)
 
 static void fill_data_symbols(UNUSED struct resolver *resolver, struct batch *batch)
 {
-	for (size_t i = 0, count = batch->count; i < count; i++)
-		batch->column[COL_DATA_SYMBOL][i] = (uintptr_t)find_data_symbol(
-			batch__mapping(batch, COL_DATA_MAP, i), batch->column[COL_ADDR][i]);
+	fill_symbols(batch, COL_DATA_SYMBOL, COL_DATA_MAP, COL_ADDR);
 }
 
 static void fill_parallelism(struct resolver *resolver, struct batch *batch)

@@ -11,6 +11,7 @@
 #include "util/base/sort.h"
 #include "util/symbols/demangle.h"
 
+#define BUCKETS_PER_SYMBOL 2
 #define LAST_SYMBOL_REACH (4 * KIB)
 
 void symtab__add(struct symtab *symtab, u64 start, u64 size, const char *name, u8 type, u8 binding)
@@ -21,11 +22,6 @@ void symtab__add(struct symtab *symtab, u64 start, u64 size, const char *name, u
 					    .type = type,
 					    .binding = binding,
 				    });
-}
-
-static u64 end_of(const struct symtab_entry *entry)
-{
-	return entry->symbol.start + entry->symbol.size;
 }
 
 static bool is_sorted(const struct symtab *symtab)
@@ -148,24 +144,47 @@ void symtab__settle(struct symtab *symtab)
 	drop_aliases(symtab);
 }
 
-/* The entry that covers an address, among number `position` (from 1) and those around it. */
-static u32 find_cover(const struct symtab *symtab, u32 position, u64 address)
+/* The buckets span the code alone, which a large array would squeeze into a few of them. */
+static void fill_buckets(struct symtab *symtab)
 {
-	while (position && address >= end_of(&symtab->entries.at[position - 1]))
-		position = symtab->entries.at[position - 1].enclosing;
-	return position;
+	size_t count = symtab->entries.count, last = count - 1, entry = 0;
+	const struct extent *extents = symtab->extents;
+	u64 span;
+
+	while (last && symtab->entries.at[last].symbol.is_variable)
+		last--;
+	span = extents[last].start - extents->start;
+	for (symtab->bucket_shift = 0; span >> symtab->bucket_shift > BUCKETS_PER_SYMBOL * count;)
+		symtab->bucket_shift++;
+	symtab->last_bucket = span >> symtab->bucket_shift;
+	symtab->first_in_bucket =
+		must_realloc(symtab->first_in_bucket, symtab->last_bucket + 2UL, sizeof(u32));
+	for (u64 bucket = 0; bucket <= symtab->last_bucket; bucket++) {
+		while (entry + 1 < count &&
+		       extents[entry + 1].start - extents->start <= bucket << symtab->bucket_shift)
+			entry++;
+		symtab->first_in_bucket[bucket] = entry;
+	}
+	symtab->first_in_bucket[symtab->last_bucket + 1] = count - 1;
 }
 
 void symtab__seal(struct symtab *symtab)
 {
+	size_t count = symtab->entries.count;
+
+	if (!count)
+		return;
 	sort_entries(symtab);
-	symtab->starts = must_realloc(symtab->starts, symtab->entries.count + 1, sizeof(u64));
-	for (size_t i = 0; i < symtab->entries.count; i++) {
+	/* A search looks up to two entries ahead. */
+	symtab->extents = must_realloc(symtab->extents, count + 2, sizeof(*symtab->extents));
+	symtab->extents[count] = symtab->extents[count + 1] = (struct extent){ UINT64_MAX, 0 };
+	for (size_t i = 0; i < count; i++) {
 		struct symtab_entry *entry = &symtab->entries.at[i];
 
-		symtab->starts[i] = entry->symbol.start;
-		entry->enclosing = find_cover(symtab, i, entry->symbol.start);
+		symtab->extents[i] = (struct extent){ entry->symbol.start, entry->symbol.size };
+		entry->enclosing = symtab__cover(symtab, i, entry->symbol.start);
 	}
+	fill_buckets(symtab);
 }
 
 void symtab__free(struct symtab *symtab)
@@ -173,23 +192,9 @@ void symtab__free(struct symtab *symtab)
 	vec__each(entry, &symtab->entries)
 		forget_name(entry);
 	vec__free(&symtab->entries);
-	free(symtab->starts);
+	free(symtab->extents);
+	free(symtab->first_in_bucket);
 	arena__free(&symtab->names);
-}
-
-struct symtab_entry *symtab__find(const struct symtab *symtab, u64 address)
-{
-	size_t count = symtab->entries.count;
-	const u64 *last = symtab->starts;
-	u32 position;
-
-	if (!count || address < *last)
-		return NULL;
-	/* Without a branch: data addresses are as good as random. */
-	for (; count > 1; count -= count / 2)
-		last += last[count / 2] <= address ? count / 2 : 0;
-	position = find_cover(symtab, last - symtab->starts + 1, address);
-	return position ? &symtab->entries.at[position - 1] : NULL;
 }
 
 const char *symtab__name(const struct symtab *symtab, const struct symbol *symbol)

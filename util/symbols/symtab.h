@@ -13,10 +13,20 @@ struct symtab_entry {
 	bool size_is_guessed;
 };
 
+struct extent {
+	u64 start;
+	u64 size;
+};
+
 /* Starts as { 0 }. */
 struct symtab {
 	VEC(struct symtab_entry) entries;
-	u64 *starts;	    /* of the entries, dense for the search */
+	/* For the search: the entries' addresses, dense, and where each stretch of addresses
+	 * begins. */
+	struct extent *extents;
+	u32 *first_in_bucket;
+	u32 last_bucket;
+	u32 bucket_shift;
 	struct arena names; /* for those that no mapped file holds */
 	bool demangles;
 };
@@ -29,6 +39,34 @@ void symtab__settle(struct symtab *symtab);
 void symtab__seal(struct symtab *symtab);
 void symtab__free(struct symtab *symtab);
 
-/* The innermost symbol around an address, or NULL. */
-struct symtab_entry *symtab__find(const struct symtab *symtab, u64 address);
+/* The entry that covers an address, among number `position` (from 1) and those that enclose it. */
+static inline u32 symtab__cover(const struct symtab *symtab, u32 position, u64 address)
+{
+	while (unlikely(position && address - symtab->extents[position - 1].start >=
+					    symtab->extents[position - 1].size))
+		position = symtab->entries.at[position - 1].enclosing;
+	return position;
+}
+
+/* The innermost symbol around an address, or NULL. Addresses come at random, so it hardly branches.
+ */
+static inline struct symtab_entry *symtab__find(const struct symtab *symtab, u64 address)
+{
+	const struct extent *last = symtab->extents;
+	const u32 *bucket;
+	u32 position;
+
+	if (!last || address < last->start)
+		return NULL;
+	bucket = &symtab->first_in_bucket[min_u64((address - last->start) >> symtab->bucket_shift,
+						  symtab->last_bucket)];
+	last += bucket[0];
+	for (u32 count = bucket[1] - bucket[0] + 1; unlikely(count > 3); count -= count / 2)
+		last += last[count / 2].start <= address ? count / 2 : 0;
+	last += (last[1].start <= address) + (last[2].start <= address);
+	position = symtab__cover(symtab, min_u64(last - symtab->extents + 1, symtab->entries.count),
+				 address);
+	return position ? &symtab->entries.at[position - 1] : NULL;
+}
+
 const char *symtab__name(const struct symtab *symtab, const struct symbol *symbol);
