@@ -42,7 +42,8 @@ u8 *spe_draft__encode(const struct spe_draft *draft, u8 *out)
 			continue;
 		if (draft->extended && header & 0x80)
 			*out++ = 0x20;
-		out = put_packet(out, header, draft->payload[field], packets[i].size ?: chosen_size);
+		out = put_packet(out, header, draft->payload[field],
+				 packets[i].size ?: chosen_size);
 	}
 	memset(out, 0, draft->padding);
 	out += draft->padding;

@@ -15,8 +15,8 @@ struct block {
 };
 
 struct flow_graph {
-	effects_t effects; /* by address */
-	VEC(struct block) blocks;   /* without padding that nothing leads to */
+	effects_t effects;	  /* by address */
+	VEC(struct block) blocks; /* without padding that nothing leads to */
 };
 
 void flow_graph__build(struct flow_graph *graph, const struct instruction_set *set,
