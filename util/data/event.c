@@ -66,7 +66,8 @@ const struct event *event_list__of_record(const struct event_list *events,
 	const struct event *first = events->all.count ? events->all.at[0] : NULL;
 	u64 id;
 
-	if ((events->all.count <= 1 || events->all.at[1]->synthesized) && !events->is_incomplete)
+	if (!first ||
+	    ((events->all.count == 1 || events->all.at[1]->synthesized) && !events->is_incomplete))
 		return first;
 	/* The records that perf makes up to describe running tasks have id 0. */
 	id = id_of_record(first, record);

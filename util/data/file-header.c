@@ -44,7 +44,7 @@ static int reject(const u8 *start, size_t size, struct error *err)
 		const struct lookalike *other = &lookalikes[i];
 
 		if (size < strlen(other->magic) ||
-		    memcmp(start, other->magic, strlen(other->magic)))
+		    memcmp(start, other->magic, strlen(other->magic)) != 0)
 			continue;
 		error__set(err, "%s", other->cause);
 		if (other->unpacker)

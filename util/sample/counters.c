@@ -65,13 +65,13 @@ static struct values find_values(const struct event *event, const struct record 
 		sizeof(u64) * __builtin_popcountl(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
 							    PERF_FORMAT_TOTAL_TIME_RUNNING));
 	struct values values = {
-		.first = sample__part(record, layout, SAMPLE_READ),
+		.first = (const u8 *)record + layout->part[SAMPLE_READ],
 		.count = 1,
 		.id_offset = sizeof(u64) + times_size,
 		.tid = event->attr.inherit ? sample__field(record, layout, SAMPLE_PID_TID) : 0,
 	};
 
-	if (values.first && format & PERF_FORMAT_GROUP) {
+	if (format & PERF_FORMAT_GROUP) {
 		values.count = load_u64(values.first);
 		values.first += sizeof(u64) + times_size;
 		values.stride = (format & PERF_FORMAT_LOST ? 3 : 2) * sizeof(u64);

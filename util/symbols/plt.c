@@ -100,7 +100,7 @@ static u64 x86_slot(const u8 *entry, size_t size, u64 vaddr)
 
 	at += entry[at] == bnd;
 	end = at + sizeof(jump) + sizeof(s32);
-	if (end > size || memcmp(entry + at, jump, sizeof(jump)))
+	if (end > size || memcmp(entry + at, jump, sizeof(jump)) != 0)
 		return 0;
 	return vaddr + end + (s32)le32toh(load_u32(entry + at + sizeof(jump)));
 }
