@@ -38,9 +38,11 @@ struct address_space {
 	VEC(struct addition) mappings;
 	/* Counting from 1, view n shows the last (n & -n) of the first n leaves. */
 	VEC(struct view) views;
+	/* Its files alone, which are few and seldom replaced. NULL in that space itself. */
+	struct address_space *files;
 };
 
-struct address_space *address_space__new(const struct address_space *parent)
+static struct address_space *inherit(const struct address_space *parent)
 {
 	struct address_space *space = must_calloc(1, sizeof(*space));
 
@@ -55,6 +57,14 @@ struct address_space *address_space__new(const struct address_space *parent)
 	return space;
 }
 
+struct address_space *address_space__new(const struct address_space *parent)
+{
+	struct address_space *space = inherit(parent);
+
+	space->files = inherit(parent ? parent->files : NULL);
+	return space;
+}
+
 u32 address_space__depth(const struct address_space *space)
 {
 	return space->depth;
@@ -62,6 +72,8 @@ u32 address_space__depth(const struct address_space *space)
 
 void address_space__free(struct address_space *space)
 {
+	if (space->files)
+		address_space__free(space->files);
 	vec__each(view, &space->views)
 		free(view->segments);
 	vec__free(&space->views);
@@ -134,6 +146,8 @@ void address_space__add(struct address_space *space, const struct mapping *mappi
 	vec__push(&space->mappings, (struct addition){ mapping->since, mapping });
 	if (space->mappings.count % LEAF_SIZE == 0)
 		add_view(space);
+	if (space->files && mapping->dso && mapping->dso->kind == DSO_FILE)
+		address_space__add(space->files, mapping);
 }
 
 /* Narrows the region to the segment if that holds the address, and else to the address's side of
@@ -200,4 +214,11 @@ struct region address_space__find(const struct address_space *space, u64 address
 	region.since = count ? space->mappings.at[count - 1].step : 0;
 	region.until = count < space->mappings.count ? space->mappings.at[count].step : STEP_NEVER;
 	return region;
+}
+
+bool address_space__has_file_near(const struct address_space *space, u64 address, u64 distance)
+{
+	struct region region = search_prefix(space->files, space->files->mappings.count, address);
+
+	return region.mapping || (region.first && address - region.first < distance);
 }

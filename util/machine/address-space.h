@@ -28,3 +28,6 @@ void address_space__add(struct address_space *space, const struct mapping *mappi
 
 /* The region's steps hold until the next address_space__add(). */
 struct region address_space__find(const struct address_space *space, u64 address, step_t step);
+
+/* Whether a file was ever mapped at the address or less than `distance` below it. Cheap. */
+bool address_space__has_file_near(const struct address_space *space, u64 address, u64 distance);

@@ -17,6 +17,8 @@
 #define DATA_GRAIN 12
 #define COARSE_GRAIN 26
 
+#define LARGEST_GAP_BEFORE_BSS (2 * MIB)
+
 struct cached_task {
 	s32 pid;
 	s32 tid;
@@ -96,7 +98,8 @@ static const struct mapping *find_bss_owner(const struct address_space *space,
 	u64 start = region->mapping ? region->mapping->start : region->first;
 	struct region below;
 
-	if (!start || (region->mapping && region->mapping->dso->kind != DSO_ANONYMOUS))
+	if (!start || (region->mapping && region->mapping->dso->kind != DSO_ANONYMOUS) ||
+	    !address_space__has_file_near(space, start - 1, LARGEST_GAP_BEFORE_BSS))
 		return NULL;
 	below = address_space__find(space, start - 1, step);
 	if (!below.mapping && below.first)
