@@ -62,7 +62,9 @@ class Emulator:
             "console=ttyS0 quiet panic=-1 oops=panic panic_on_warn=1 tsc=reliable mitigations=off"
         )
         self.process = subprocess.Popen(
-            ["qemu-system-x86_64", "-accel", "tcg", "-smp", "2", "-m", "1G"]
+            # With a thread for each CPU, one may run into a breakpoint that the kernel, patching
+            # its code, has already removed.
+            ["qemu-system-x86_64", "-accel", "tcg,thread=single", "-smp", "2", "-m", "1G"]
             + ["-nodefaults", "-nic", "none", "-display", "none", "-no-reboot"]
             + ["-kernel", VM / "kernel" / "vmlinuz", "-initrd", pack_root(folder / "root")]
             + ["-append", boot, "-serial", f"file:{self.console}"]
