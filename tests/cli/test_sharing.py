@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import pytest
 from fixture import spe
-from fixture.abi import data_src
+from fixture.abi import Sample, data_src
 from fixture.binaries import Binary, tool
 from fixture.heap import add_object, add_site
 from fixture.places import ROOT
-from fixture.recording import PID, Recording
+from fixture.recording import MEM_SAMPLE, PID, Recording
 
 WORKLOAD = ROOT / "tests" / "workloads" / "sharing.c"
 NOT_PARALLEL = 77
@@ -103,8 +103,16 @@ def test_live_and_fixed(memperf, workloads, scenario):
     assert int(re.search(r"of (\d+) samples", text)[1]) > 50
 
 
-def test_timer_samples_show_no_latency(memperf, workloads):
-    record_live(memperf, workloads[0], "global")
+def test_timer_samples_show_no_latency(memperf):
+    recording = Recording()
+    fields = MEM_SAMPLE & ~Sample.WEIGHT_STRUCT | Sample.RAW
+    recording.event("cpu-clock:u", type=1, config=0, sample_type=fields)
+    recording.properties(sampler="timer")
+    recording.mmap("//anon", 0x10000, 0x1000, prot="rw-p")
+    recording.sample(
+        ip=0x1000, addr=0x10040, data_src=data_src("store", "na", "na"), raw=b"\1\0\10\0"
+    )
+    recording.write(memperf.folder / "perf.data")
     report = memperf("c2c", "report", "--show-all")
     assert report.startswith("# Timer-sampled")
     rows = re.findall(r"% +0x\w+ +N/A +0 +0x\w+ +(\S+) +(\S+) +(\S+)", report)
